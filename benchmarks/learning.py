@@ -21,7 +21,7 @@ from mmcore.models.encoding import encode, raw_log_odds
 from mmcore.progress import silent
 from mmcore.records import ACCOUNT, AD, Kind
 from mmcore.store.case import Case
-from mmcore.workbench import checkpoints, jobs, scoring, training
+from mmcore.workbench import checkpoints, jobs, score_job, training
 from recipes import corpus
 
 PREVALENCE, RECALL, BATCH, DRAWS = 0.04, 0.9, 10, 8
@@ -92,7 +92,7 @@ def time_retraining(frame: pd.DataFrame, kind: Kind) -> None:
         table = frame[["text", "label", "group"]].rename(columns={"text": kind.text_slots[0].name})
         mmcore.import_records(table, case=folder)
         with Case(Path(folder)) as case:
-            scoring.score_task(case, silent)
+            score_job.score_task(case, silent)
             started = time.perf_counter()
             training.retrain_task(case, silent, kind.name)
             print(f"retraining on {len(frame):,} {kind.name}s: {time.perf_counter() - started:.1f} s")

@@ -25,7 +25,7 @@ RECORDS = 10_000
 
 
 def fused_vectors(data: Path, case: Case | None) -> np.ndarray:
-    posts = sources.load(data / "hashtag_posts.csv").records
+    posts = list(sources.load(data / "hashtag_posts.csv").records)
     posts += sources.load(data / "drug_offers/train.csv", ACCOUNT).records[::5]
     vectors = features.fused(checkpoints.starter(ACCOUNT).load().detector, posts, scoring.vector_cache(case))
     first = np.sort(np.unique(vectors, axis=0, return_index=True)[1])

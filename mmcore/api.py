@@ -41,16 +41,19 @@ def _kind(name: str | None) -> Kind | None:
     return KINDS[name] if name else None
 
 
-def _load(source: Source, kind: str | None) -> sources.Loaded:
-    loaded = sources.load(source, _kind(kind))
+def _load(source: Source, kind: str | None, *, spooled: bool = False) -> sources.Loaded:
+    loaded = sources.load(source, _kind(kind), spooled=spooled)
     for problem in loaded.problems:
         warnings.warn(problem, stacklevel=3)
     return loaded
 
 
-def score(source: Source, model: Model = None, *, kind: str | None = None) -> pd.DataFrame:
+def score(
+    source: Source, model: Model = None, *, kind: str | None = None, scheduler: str | None = None
+) -> pd.DataFrame:
     """The columns `id`, `score`, `flagged`, `model` and `note`, in input order."""
-    rows = [result.row() for result in scoring.score_source(_load(source, kind), model)]
+    results = scoring.score_source(_load(source, kind, spooled=True), model, scheduler=scheduler)
+    rows = [tuple(result.row().values()) for result in results]
     return pd.DataFrame(rows, columns=scoring.COLUMNS).astype({"score": float})
 
 

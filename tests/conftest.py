@@ -1,6 +1,8 @@
+import os
 import sys
 
 import pytest
+from huggingface_hub import constants
 from hypothesis import settings
 
 from mmcore import cli
@@ -10,6 +12,12 @@ pytest_plugins = ["tests.support.browser", "tests.support.networks"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_graphs(tmp_path_factory):
+    """So that the tiny encoders' graphs stay out of the user's cache."""
+    constants.HF_ASSETS_CACHE = os.environ["HF_ASSETS_CACHE"] = str(tmp_path_factory.mktemp("graphs"))
 
 
 @pytest.fixture(autouse=True)

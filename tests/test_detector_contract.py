@@ -9,6 +9,7 @@ import pytest
 
 from mmcore.analysis.explanation import explain
 from mmcore.analysis.scoring import score_records
+from mmcore.models import inference
 from mmcore.models.checkpoint import load_checkpoint, save_checkpoint
 from mmcore.records import KINDS, Photo, Record
 from mmcore.store.vectors import VectorStore
@@ -113,8 +114,7 @@ def test_a_saved_checkpoint_scores_alike(trained, kind, tmp_path):
 def test_cached_records_run_no_encoder(trained, kind, case, monkeypatch):
     records = toy_records(kind, 10, seed=4)
     first = values(trained, records, VectorStore(case.folder))
-    monkeypatch.setattr(trained.detector.text_encoder, "forward", None)
-    monkeypatch.setattr(trained.detector, "image_encoder", None)
+    monkeypatch.setattr(inference, "_cores", None)
     assert values(trained, records, VectorStore(case.folder)) == first
 
 

@@ -29,7 +29,8 @@ def test_each_slot_gets_an_encoder_of_its_own_that_the_checkpoint_keeps(encoders
     detector, records = checkpoint.detector, toy_records(ACCOUNT, 20, seed=1)
     assert len({detector.encoder_hash(slot) for slot in ACCOUNT.slots}) == 4
     first_layers = [
-        e.model.embeddings.word_embeddings.weight for e in (detector.text_encoder, detector.fine_tuned["bio"])
+        e.loaded().model.embeddings.word_embeddings.weight
+        for e in (detector.text_encoder, detector.fine_tuned["bio"])
     ]
     assert not torch.allclose(*first_layers, atol=1e-3)
     photo_layers = [next(detector.fine_tuned[slot.name].parameters()) for slot in ACCOUNT.photo_slots]
@@ -105,5 +106,5 @@ def test_a_siglip_model_gives_its_own_pooled_output(tmp_path):
     square = np.random.default_rng(0).integers(0, 256, (224, 224, 3), dtype=np.uint8)
     encoder = load_image_encoder(tmp_path)
     expected = model(torch.tensor(square).permute(2, 0, 1)[None] / 127.5 - 1).pooler_output
-    assert encoder.maps([square]).shape == (1, 16, 7, 7)
+    assert encoder.maps(torch.tensor(square)[None]).shape == (1, 16, 7, 7)
     assert torch.allclose(encoder([square]), expected, atol=1e-4)

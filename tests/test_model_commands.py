@@ -13,7 +13,7 @@ import pytest
 import mmcore
 from mmcore.records import ACCOUNT
 from mmcore.store import scores
-from mmcore.workbench import checkpoints, scoring, training
+from mmcore.workbench import checkpoints, score_job, training
 from tests.support.networks import picture, toy_records
 
 OFFER = "Xanax bars and oxy in stock, no script needed. DM to order, discreet shipping"
@@ -111,17 +111,17 @@ def test_bad_input_gets_one_sentence(run, posts, arguments, message):
 
 def test_a_case_is_retrained_switched_and_switched_back(case, toys):
     mmcore.import_records(toys, case=case.folder)
-    assert scoring.score_task(case, lambda *_: None) == "Scored 80 records."
+    assert score_job.score_task(case, lambda *_: None) == "Scored 80 records."
     starter = checkpoints.active(case, ACCOUNT)
     training.retrain_task(case, lambda *_: None, "account")
     _, new = checkpoints.available(case, ACCOUNT)
     assert checkpoints.active(case, ACCOUNT) == starter
 
     checkpoints.activate(case, new)
-    assert scoring.waiting(case, ACCOUNT) == 80
+    assert score_job.waiting(case, ACCOUNT) == 80
     assert mmcore.evaluate(case.folder)["f1"] > 0.9
     checkpoints.activate(case, starter)
-    assert scoring.waiting(case, ACCOUNT) == 0
+    assert score_job.waiting(case, ACCOUNT) == 0
 
     checkpoints.set_review_budget(case, starter, 7)
     assert scores.count(case, starter.hash, checkpoints.active(case, ACCOUNT).threshold) == 7

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import mmcore
+from mmcore.analysis.scoring import score_records
 from mmcore.records import ACCOUNT, Label
 from mmcore.store import quarantine, records, scores, verdicts
 from mmcore.store.case import Case
@@ -26,5 +27,7 @@ def test_a_case_of_format_3_with_a_checkpoint_of_format_1(tmp_path):
         choice = checkpoints.active(case, ACCOUNT)
         stored = {score.key: score.score for score in scores.ranked(case, choice.hash)}
         then = [stored[record.key] for record in records.of_kind(case, ACCOUNT)]
+        now = [s.value for s in score_records(choice.load(), list(records.of_kind(case, ACCOUNT)))]
+    assert now == pytest.approx(then, abs=1e-3)
     assert choice.name == "accounts-fast-1"
     assert mmcore.score(tmp_path, kind="account")["score"].tolist() == pytest.approx(then, abs=1e-3)

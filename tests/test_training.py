@@ -51,7 +51,7 @@ def test_the_seed_settles_the_weights(encoders, network):
 
 
 @pytest.mark.skipif(not GPU, reason="needs a GPU")
-@pytest.mark.parametrize("network", ["htdn-paper", "quadruple-tuned"])
+@pytest.mark.parametrize("network", ["htdn-paper", "quadruple-tuned", "htdn-fast", "quadruple-fast"])
 def test_a_checkpoint_from_a_gpu_loads_on_a_cpu(encoders, tmp_path, network):
     from mmcore.analysis.explanation import explain
 
@@ -59,9 +59,10 @@ def test_a_checkpoint_from_a_gpu_loads_on_a_cpu(encoders, tmp_path, network):
     on_gpu = quick(encoders, records, network, device=GPU)
     save_checkpoint(on_gpu, tmp_path / "gpu")
     on_cpu = load_checkpoint(tmp_path / "gpu", "cpu")
-    assert explain(on_gpu, records[0]).score.value == pytest.approx(
-        explain(on_cpu, records[0]).score.value, abs=0.01
-    )
+    there, here = ([s.value for s in score_records(each, records)] for each in (on_gpu, on_cpu))
+    assert there == pytest.approx(here, abs=0.01)
+    there, here = ([w.weight for w in explain(each, records[0]).words] for each in (on_gpu, on_cpu))
+    assert there == pytest.approx(here, abs=0.01)
 
 
 def test_word_vectors_learn_from_unlabelled_ads(encoders):

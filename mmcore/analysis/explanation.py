@@ -4,6 +4,7 @@ Every word, and every cell of a photo's last feature map, gets a gate from blank
 Integrated Gradients over the gates equals Integrated Gradients over the embeddings, summed by word.
 """
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
@@ -13,15 +14,20 @@ import torch
 from captum.attr import IntegratedGradients, ShapleyValues
 from torch import Tensor
 
-from mmcore.analysis.scoring import Score, score_records, with_picture_text
+from mmcore.analysis.score import Score
+from mmcore.analysis.scoring import score_records, with_picture_text
 from mmcore.models.checkpoint import Checkpoint
 from mmcore.models.detector import Detector
 from mmcore.models.image_encoder import SIDE, readable_squares
+from mmcore.models.inference import feature_maps
 from mmcore.models.slots import SlotVectors
 from mmcore.records import Record, Slot
 
-_STEPS = (16, 48, 144)
-_TOLERANCE = 0.02
+_STEPS = (8, 24, 72)
+_TOLERANCE = 0.1
+"""More steps are taken while the weights miss their sum by this share of their combined size."""
+_STEEPEST_AT, _STEEP_WIDTH = 0.4, 0.1
+"""An encoder starts to recognise a word about here between blank and itself, so the steps crowd there."""
 _STEPS_A_BATCH = 8
 
 
@@ -86,7 +92,7 @@ class _GatedPhotos:
         self._detector, self._slot, self.indices = detector, slot, list(squares)
         self._encoder = detector.image_encoder(slot)
         grey = np.full((SIDE, SIDE, 3), 128, dtype=np.uint8)
-        maps = self._encoder.maps([grey, *squares.values()])
+        maps = feature_maps(detector, slot, [grey, *squares.values()])
         self._blank, self._change = maps[0], maps[1:] - maps[0]
         self.open_gates = torch.ones_like(self._change[None, :, 0])
 
@@ -100,22 +106,23 @@ class _GatedPhotos:
         return self._detector.slot_vectors(self._slot, padded, present, gates.new_zeros(len(gates)))
 
 
-def explain(checkpoint: Checkpoint, record: Record) -> Explanation:
-    (score,) = score_records(checkpoint, [record])
+def explain(checkpoint: Checkpoint, record: Record, score: Score | None = None) -> Explanation:
+    score = score or next(score_records(checkpoint, [record]))
     record = (with_picture_text(record) if score.from_pictures else None) or record
     if score.value is None:
         return Explanation(score, record.texts, images=_unread_photos(record, []))
     detector = checkpoint.detector
     with torch.no_grad():
         parts = _gated_slots(detector, record)
-        whole = {name: part(part.open_gates) for name, part in parts.items()}
+        ends = {name: part(torch.cat([0 * part.open_gates, part.open_gates])) for name, part in parts.items()}
+        whole = {name: both.of(torch.tensor([1])) for name, both in ends.items()}
         by_subset = {
             names: detector.calibrated(z).item() for names, z in detector.log_odds_by_subset(whole).items()
         }
     counted = max(by_subset, key=by_subset.__getitem__)
-    weights, blank = _integrate(detector, {name: parts[name] for name in counted}, {})
+    weights, blank = _integrate(detector, {name: parts[name] for name in counted}, ends, {})
     if others := {name: part for name, part in parts.items() if name not in counted}:
-        weights |= _integrate(detector, others, {name: whole[name] for name in counted})[0]
+        weights |= _integrate(detector, others, ends, {name: whole[name] for name in counted})[0]
 
     # The integral is in log-odds, where nothing saturates; one factor turns it into points of the score.
     baseline, span = _sigmoid(blank), by_subset[counted] - blank
@@ -153,27 +160,44 @@ def _gated_slots(detector: Detector, record: Record) -> dict[str, _Gated]:
 
 
 def _integrate(
-    detector: Detector, parts: Mapping[str, _Gated], fixed: Mapping[str, SlotVectors]
+    detector: Detector,
+    parts: Mapping[str, _Gated],
+    ends: Mapping[str, SlotVectors],
+    fixed: Mapping[str, SlotVectors],
 ) -> tuple[dict[str, Tensor], float]:
     """Each gate's part of the calibrated log-odds, and the log-odds with all of these gates shut."""
 
-    def log_odds(*gates: Tensor) -> Tensor:
-        copies = torch.zeros(len(gates[0]), dtype=torch.long, device=detector.device)
-        slots = {name: part(gate) for (name, part), gate in zip(parts.items(), gates, strict=True)}
+    def log_odds(slots: dict[str, SlotVectors]) -> Tensor:
+        copies = torch.zeros(len(next(iter(slots.values())).counts), dtype=torch.long)
         return detector.calibrated(
             detector.joint_log_odds(slots | {n: s.of(copies) for n, s in fixed.items()})
         )
 
-    opened = tuple(part.open_gates for part in parts.values())
+    def along_path(*places: Tensor) -> Tensor:
+        return log_odds({name: parts[name](_opening(at)) for name, at in zip(parts, places, strict=True)})
+
     with torch.no_grad():
-        blank = log_odds(*map(torch.zeros_like, opened)).item()
-        span = log_odds(*opened).item() - blank
-    method = IntegratedGradients(log_odds)
+        blank, full = log_odds({name: ends[name] for name in parts}).tolist()
+    method, opened = IntegratedGradients(along_path), tuple(part.open_gates for part in parts.values())
     for steps in _STEPS:
-        found = method.attribute(opened, n_steps=steps, internal_batch_size=_STEPS_A_BATCH)
-        if abs(sum(part.sum().item() for part in found) - span) <= _TOLERANCE * max(1.0, abs(span)):
+        found = [
+            w[0].detach() for w in method.attribute(opened, n_steps=steps, internal_batch_size=_STEPS_A_BATCH)
+        ]
+        missed, size = (
+            full - blank - sum(w.sum().item() for w in found),
+            sum(w.abs().sum().item() for w in found),
+        )
+        if abs(missed) <= _TOLERANCE * size + 1e-4:
             break
-    return {name: part[0].detach() for name, part in zip(parts, found, strict=True)}, blank
+    # What is still missed is shared out by size, which changes no sign and no order.
+    correction = max(-_TOLERANCE, min(missed / size, _TOLERANCE)) if size else 0.0
+    return {name: w + correction * w.abs() for name, w in zip(parts, found, strict=True)}, blank
+
+
+def _opening(place: Tensor) -> Tensor:
+    """From 0 to 1 as `place` goes from 0 to 1, but slowest around _STEEPEST_AT."""
+    first, last = (math.asinh((end - _STEEPEST_AT) / _STEEP_WIDTH) for end in (0, 1))
+    return _STEEPEST_AT + _STEEP_WIDTH * torch.sinh(first + (last - first) * place)
 
 
 def _shares(names: Sequence[str], by_subset: Mapping[tuple[str, ...], float]) -> dict[str, float]:

@@ -1,27 +1,15 @@
 """Review priorities for records, each with a note on what the model could not read."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from mmcore.analysis.score import RECORDS_A_CHUNK, Score
 from mmcore.content.language import language_name, language_of
 from mmcore.models.checkpoint import Checkpoint
-from mmcore.models.encoding import Encoded, VectorCache, encode, probabilities
+from mmcore.models.encoding import Encoded, VectorCache, encode, lay_out, probabilities
+from mmcore.models.inference import Encode, encode_here
 from mmcore.progress import Progress, part_of, silent
 from mmcore.records import Record
-
-RECORDS_A_CHUNK = 2048
-
-
-@dataclass(frozen=True)
-class Score:
-    value: float | None
-    """From 0 to 1; None where the model has too little to go on, and `note` says why."""
-    note: str
-    from_pictures: bool = False
-    """Whether it comes from the words read in the record's pictures, which outscored the typed ones."""
-
-    def is_flagged(self, threshold: float) -> bool:
-        return self.value is not None and self.value >= threshold
 
 
 def with_picture_text(record: Record) -> Record | None:
@@ -39,19 +27,32 @@ def score_records(
     records: Sequence[Record],
     cache: VectorCache | None = None,
     progress: Progress = silent,
+    run: Encode | None = None,
 ) -> Iterator[Score]:
     for start in range(0, len(records), RECORDS_A_CHUNK):
         chunk = records[start : start + RECORDS_A_CHUNK]
         report = part_of(progress, start, len(chunk), len(records))
-        yield from _score_chunk(checkpoint, chunk, cache, report)
+        yield from _score_chunk(checkpoint, chunk, cache, report, run or encode_here)
+
+
+def by_single_words(checkpoint: Checkpoint, records: Sequence[Record]) -> list[float | None]:
+    """A first ranking that runs no encoder: the linear branch's, as if each text were otherwise average."""
+    detector = checkpoint.detector
+    encoded = lay_out(detector, [replace(record, photos={}) for record in records], None, silent)
+    average = detector.text_scale.centre.cpu().expand(len(encoded.texts), -1)
+    return [value or None for value in probabilities(detector, replace(encoded, texts=average)).tolist()]
 
 
 def _score_chunk(
-    checkpoint: Checkpoint, records: Sequence[Record], cache: VectorCache | None, progress: Progress
+    checkpoint: Checkpoint,
+    records: Sequence[Record],
+    cache: VectorCache | None,
+    progress: Progress,
+    run: Encode,
 ) -> list[Score]:
     pictured = {at: other for at, record in enumerate(records) if (other := with_picture_text(record))}
     versions = [*records, *pictured.values()]
-    encoded = encode(checkpoint.detector, versions, cache, progress)
+    encoded = encode(checkpoint.detector, versions, cache, progress, run)
     values = probabilities(checkpoint.detector, encoded)
     rows = {slot: table[:, 0].tolist() for slot, table in encoded.rows.items()}
     scores = [

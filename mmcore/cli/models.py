@@ -1,5 +1,6 @@
 """Scoring, explaining, training and measuring."""
 
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Annotated
 
@@ -28,15 +29,27 @@ _WORDS_SHOWN = 10
 
 @commands.command()
 def score(
-    source: SourceArgument, model: ModelOption = None, out: OutOption = None, kind: KindOption = None
+    source: SourceArgument,
+    model: ModelOption = None,
+    out: OutOption = None,
+    kind: KindOption = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Spread the encoding over this Dask cluster.")
+    ] = None,
 ) -> None:
     """Give each record a review priority from 0 to 1, as CSV in input order."""
     from mmcore.workbench import scoring
 
     require_writable(out, source)
-    with progress_bar() as progress:
-        results = scoring.score_source(load_source(source, kind), model, progress)
-    write_table(scoring.COLUMNS, (result.row().values() for result in results), out)
+
+    def rows() -> Iterator[Iterable[object]]:
+        with progress_bar() as progress:
+            for result in scoring.score_source(
+                load_source(source, kind, spooled=True), model, progress, scheduler
+            ):
+                yield result.row().values()
+
+    write_table(scoring.COLUMNS, rows(), out)
 
 
 @commands.command()

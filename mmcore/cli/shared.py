@@ -1,12 +1,13 @@
 """What the commands have in common: arguments, progress and output."""
 
 import csv
-import io
 import json
 import re
+import shutil
 import sys
+import tempfile
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -20,6 +21,7 @@ from mmcore.records import KINDS
 if TYPE_CHECKING:
     from mmcore.workbench.sources import Loaded
 
+_CHARACTERS_IN_MEMORY = 8_000_000
 _CONTROL_CHARACTERS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -44,10 +46,10 @@ FineTuneOption = Annotated[
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
-def load_source(source: Path, kind: KindName | None) -> "Loaded":
+def load_source(source: Path, kind: KindName | None, *, spooled: bool = False) -> "Loaded":
     from mmcore.workbench.sources import load
 
-    loaded = load(source, KINDS[kind] if kind else None)
+    loaded = load(source, KINDS[kind] if kind else None, spooled=spooled)
     for problem in loaded.problems:
         say(problem, aside=True)
     return loaded
@@ -65,14 +67,15 @@ def write_table(header: Sequence[str], rows: Iterable[Iterable[object]], out: Pa
     """CSV in which no cell is a formula."""
     from mmcore.readers.own_export import defuse
 
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(header)
-    writer.writerows([defuse(printable(c)) if isinstance(c, str) else c for c in row] for row in rows)
-    if out:
-        out.write_text(text.getvalue(), encoding="utf-8")
-    else:
-        sys.stdout.write(text.getvalue())
+    # Nothing is written until every row is there, so that a failure leaves no half table.
+    with tempfile.SpooledTemporaryFile(_CHARACTERS_IN_MEMORY, "w+", encoding="utf-8", newline="") as text:
+        writer = csv.writer(text, lineterminator="\n")
+        writer.writerow(header)
+        for row in rows:
+            writer.writerow([defuse(printable(c)) if isinstance(c, str) else c for c in row])
+        text.seek(0)
+        with out.open("w", encoding="utf-8") if out else nullcontext(sys.stdout) as target:
+            shutil.copyfileobj(text, target)
 
 
 def printable(text: str) -> str:

@@ -72,19 +72,20 @@ def save_checkpoint(checkpoint: Checkpoint, folder: Path) -> None:
 
 def load_checkpoint(folder: Path, device: str | None = None, progress: Progress = silent) -> Checkpoint:
     card = read_card(folder)
-    damaged = LeadlightError(
-        f"The checkpoint {folder} is damaged: {WEIGHTS_FILE} does not match {CARD_FILE}."
-    )
     weights = (folder / WEIGHTS_FILE).read_bytes() if (folder / WEIGHTS_FILE).is_file() else b""
+    return unpack(card, weights, str(folder), device, progress)
+
+
+def unpack(
+    card: Card, weights: bytes, name: str, device: str | None = None, progress: Progress = silent
+) -> Checkpoint:
+    damaged = LeadlightError(f"The checkpoint {name} is damaged: {WEIGHTS_FILE} does not match {CARD_FILE}.")
     if hashlib.sha256(weights).hexdigest() != card.weights_sha256:
         raise damaged
-    detector = Detector(card.config, card.shape, progress)
     try:
         tensors = load(weights)
         seen = tensors.pop(SEEN).numpy()
-        if tensors.keys() != detector.stored_state().keys():
-            raise damaged
-        detector.load_state_dict(tensors, strict=False)
+        detector = Detector(card.config, card.shape, progress, tensors)
     except (SafetensorError, KeyError, RuntimeError) as error:
         raise damaged from error
     return Checkpoint(card, detector.requires_grad_(False).to(choose_device(device)), seen)

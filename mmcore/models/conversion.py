@@ -11,6 +11,7 @@ from mmcore.models.card import Shape
 from mmcore.models.checkpoint import round_as_stored
 from mmcore.models.config import SKIP_GRAM, Config
 from mmcore.models.detector import Detector
+from mmcore.models.text_encoders import Transformer
 from mmcore.progress import Progress, silent
 
 _OPTIONAL = ("calibration", "network_weight", "absence_cost", "text_scale.", "photo_scale.")
@@ -45,6 +46,8 @@ def to_detector(
     tuned = [name for name in config.tunable_slots if name in parts("fine_tuned.")]
     shape = Shape(vocabulary=tuple(vocabulary), shortcuts=len(parts("shortcuts.")))
     detector = Detector(config.but(fine_tuned=tuned), shape, progress).requires_grad_(False)
+    if isinstance(detector.text_encoder, Transformer):
+        detector.text_encoder.loaded()
     whole, stored = detector.state_dict(), detector.stored_state()
     for name, tensor in state.items():
         if name not in whole:

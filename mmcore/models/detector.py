@@ -4,7 +4,6 @@ import copy
 import hashlib
 import itertools
 import os
-import threading
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -29,7 +28,7 @@ from mmcore.models.word_vectors import WordVectors
 from mmcore.progress import Progress, silent
 from mmcore.records import KINDS, Slot
 
-_LOADING = threading.Lock()  # the app's tabs share one detector
+_TEXT = "text_encoder."
 _POOLINGS = {
     "bilinear": Bilinear,
     "compact-bilinear": CompactBilinear,
@@ -86,7 +85,14 @@ class Detector(nn.Module):
     calibration: Tensor
     """Slope and intercept, from raw to calibrated log-odds."""
 
-    def __init__(self, config: Config, shape: Shape, progress: Progress = silent) -> None:
+    def __init__(
+        self,
+        config: Config,
+        shape: Shape,
+        progress: Progress = silent,
+        stored: Mapping[str, Tensor] | None = None,
+    ) -> None:
+        """Untrained, or with the tensors of `stored_state`; a KeyError or RuntimeError if they do not fit."""
         super().__init__()
         self.config = config
         self._encoder_hashes = dict(shape.encoder_hashes)
@@ -101,10 +107,12 @@ class Detector(nn.Module):
         else:
             folder = self._locate(config.text_encoder, pretrained.TEXT_FILES, progress)
             self.text_encoder = Transformer(folder, config.tuned_layers)
+            if config.tuned_layers and stored is None:
+                self.text_encoder.loaded()
         self.fine_tuned: Any = nn.ModuleDict()
         for slot in config.read_slots:
             if slot.name in config.fine_tuned:
-                own = copy.deepcopy(self.text_encoder) if slot.is_text else self._load_image_encoder(progress)
+                own = self._own_text_encoder() if slot.is_text else self._load_image_encoder(progress)
                 self.fine_tuned[slot.name] = own
         photo_slots = (slot for slot in config.read_slots if not slot.is_text)
         self.image_width = shape.image_width or next(
@@ -116,6 +124,20 @@ class Detector(nn.Module):
         self.network = _network(config, self.widths, text_width, self.image_width)
         self.shortcuts: Any = nn.ModuleList(Shortcut(self.widths) for _ in range(shape.shortcuts))
         self.eval()
+        if stored is not None:
+            self._restore(stored)
+
+    def _restore(self, stored: Mapping[str, Tensor]) -> None:
+        self.text_encoder.restore(
+            {n.removeprefix(_TEXT): t for n, t in stored.items() if n.startswith(_TEXT)}
+        )
+        if strays := stored.keys() ^ self.stored_state().keys():
+            raise KeyError(min(strays))
+        self.load_state_dict(stored, strict=False)
+
+    def _own_text_encoder(self) -> Transformer:
+        assert isinstance(self.text_encoder, Transformer)
+        return copy.deepcopy(self.text_encoder).loaded()
 
     def _locate(self, name: str, files: tuple[str, ...], progress: Progress) -> Path:
         folder = pretrained.locate(name, files, progress)
@@ -135,7 +157,7 @@ class Detector(nn.Module):
         """The pretrained one is loaded with the first photo, so that text alone never waits for it."""
         if slot.name in self.fine_tuned:
             return self.fine_tuned[slot.name]
-        with _LOADING:
+        with pretrained.LOADING:
             if not self._pretrained_image_encoder:
                 self._pretrained_image_encoder.append(self._load_image_encoder(progress))
             return self._pretrained_image_encoder[0].to(self.device)
@@ -160,18 +182,26 @@ class Detector(nn.Module):
 
     def stored_state(self) -> dict[str, Tensor]:
         """All but the pretrained weights that training left alone."""
-        kept = {f"text_encoder.{name}" for name in self.text_encoder.stored_names()}
-        return {n: t for n, t in self.state_dict().items() if n in kept or not n.startswith("text_encoder.")}
+        text = {_TEXT + name: tensor for name, tensor in self.text_encoder.stored_state().items()}
+        return text | {
+            name: tensor for name, tensor in self.state_dict().items() if not name.startswith(_TEXT)
+        }
 
     def encoder_hash(self, slot: Slot) -> str:
         """Names what the slot's encoder computes, for the cache."""
         name = self.config.text_encoder if slot.is_text else self.config.image_encoder
         digest = hashlib.sha256(self._encoder_hashes.get(name, name).encode())
-        own = (f"fine_tuned.{slot.name}.", *["text_encoder."] * slot.is_text)
-        for part, tensor in self.stored_state().items():
+        own = (f"fine_tuned.{slot.name}.", *[_TEXT] * slot.is_text)
+        for part, tensor in sorted(self.stored_state().items()):
             if part.startswith(own):
                 digest.update(tensor.cpu().contiguous().numpy().data)
         return digest.hexdigest()
+
+    def graph_name(self, slot: Slot, progress: Progress = silent) -> str:
+        """Like `encoder_hash`, but also for the encoder's settings, and once its files have been checked."""
+        name = self.config.text_encoder if slot.is_text else self.config.image_encoder
+        settings = self._locate(name, pretrained.IMAGE_FILES, progress) / "config.json"
+        return self.encoder_hash(slot)[:24] + pretrained.file_hash(settings)[:8]
 
     def encodes_like(self, other: "Detector") -> bool:
         """Whether records encoded for one serve the other."""

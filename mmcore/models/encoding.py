@@ -3,9 +3,9 @@
 import functools
 import hashlib
 import itertools
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 import numpy as np
 import torch
@@ -14,17 +14,14 @@ from torch import Tensor
 
 from mmcore.content.folding import Reading
 from mmcore.models.detector import Detector
-from mmcore.models.image_encoder import readable_squares
+from mmcore.models.inference import Encode, encode_here
 from mmcore.models.shortcut import BUCKETS, term_matrix
 from mmcore.models.slots import SlotVectors
 from mmcore.progress import Progress, silent
 from mmcore.records import Photo, Record, Slot
 
-_TOKENS_A_BATCH = 1536
-_PHOTOS_A_BATCH = 8
+_SAVED_AT_ONCE = 128
 _RECORDS_A_BATCH = 128
-
-Item = TypeVar("Item")
 
 
 class VectorCache(Protocol):
@@ -70,12 +67,18 @@ def encode(
     records: Sequence[Record],
     cache: VectorCache | None = None,
     progress: Progress = silent,
+    run: Encode = encode_here,
 ) -> Encoded:
-    return with_text_vectors(detector, lay_out(detector, records, cache, progress), cache, progress)
+    laid_out = lay_out(detector, records, cache, progress, run)
+    return with_text_vectors(detector, laid_out, cache, progress, run=run)
 
 
 def lay_out(
-    detector: Detector, records: Sequence[Record], cache: VectorCache | None, progress: Progress
+    detector: Detector,
+    records: Sequence[Record],
+    cache: VectorCache | None,
+    progress: Progress,
+    run: Encode = encode_here,
 ) -> Encoded:
     """All of `encode` but the text vectors, which change while a text encoder is being trained."""
     readings: list[Reading] = []
@@ -88,7 +91,7 @@ def lay_out(
             continue
         shown = {s: [record.photos.get(s.name, ())[: s.max_photos] for record in records] for s in slots}
         photos = {photo.sha256: photo for each in shown.values() for photo in itertools.chain(*each)}
-        vectors.append(_photo_vectors(detector, slots[0], list(photos.values()), cache, progress))
+        vectors.append(_vectors(detector, slots[0], list(photos.values()), cache, progress, run))
         damaged = set(itertools.compress(photos, vectors[-1][:, 0].isnan().tolist()))
         row_of = {
             sha256: row for row, sha256 in enumerate(photos, len(pictures) + 1) if sha256 not in damaged
@@ -129,28 +132,13 @@ def _photo_rows(slot: Slot, shown: Sequence[Sequence[Photo]], row_of: Mapping[st
     return torch.from_numpy(table)
 
 
-def _photo_vectors(
-    detector: Detector, slot: Slot, photos: Sequence[Photo], cache: VectorCache | None, progress: Progress
-) -> Tensor:
-    """The row of a photo that cannot be decoded is not a number."""
-
-    def compute(missing: Sequence[Photo]) -> Iterator[tuple[Sequence[int], Tensor]]:
-        encoder = detector.image_encoder(slot, progress)
-        for start in range(0, len(missing), _PHOTOS_A_BATCH):
-            progress("Looking at photos", start / len(missing))
-            if squares := readable_squares(missing[start : start + _PHOTOS_A_BATCH]):
-                yield [start + at for at in squares], encoder(list(squares.values()))
-
-    keys = [photo.sha256 for photo in photos]
-    return _table(photos, keys, detector.image_width, compute, cache, lambda: detector.encoder_hash(slot))
-
-
 def with_text_vectors(
     detector: Detector,
     encoded: Encoded,
     cache: VectorCache | None,
     progress: Progress,
     only: Tensor | None = None,
+    run: Encode = encode_here,
 ) -> Encoded:
     """With the mask `only`, the texts of the other records are left as zeros."""
     texts = torch.zeros(len(encoded.readings) + 1, detector.text_encoder.width)
@@ -158,39 +146,25 @@ def with_text_vectors(
         if slots[0].is_text:
             rows = encoded.used_rows(slots, slice(None) if only is None else only)
             readings = [encoded.readings[row - 1] for row in rows.tolist()]
-            texts[rows] = _text_vectors(detector, slots[0], readings, cache, progress)
+            texts[rows] = _vectors(detector, slots[0], readings, cache, progress, run)
     return replace(encoded, texts=texts)
 
 
-def _text_vectors(
-    detector: Detector, slot: Slot, readings: Sequence[Reading], cache: VectorCache | None, progress: Progress
-) -> Tensor:
-    encoder = detector.text_encoder_of(slot)
-
-    def compute(missing: Sequence[Reading]) -> Iterator[tuple[Sequence[int], Tensor]]:
-        lengths = [encoder.length(reading) + 2 for reading in missing]
-        waiting = sorted(range(len(missing)), key=lengths.__getitem__)
-        while waiting:
-            progress("Reading text", 1 - len(waiting) / len(missing))
-            size = max(1, _TOKENS_A_BATCH // lengths[waiting[-1]])
-            batch, waiting[-size:] = waiting[-size:], []
-            yield batch, encoder([missing[at] for at in batch])
-
-    keys = [hashlib.sha256(reading.text.encode()).hexdigest()[:32] for reading in readings]
-    return _table(readings, keys, encoder.width, compute, cache, lambda: detector.encoder_hash(slot))
-
-
-@torch.no_grad()
-def _table(
-    items: Sequence[Item],
-    keys: Sequence[str],
-    width: int,
-    compute: Callable[[Sequence[Item]], Iterator[tuple[Sequence[int], Tensor]]],
+def _vectors(
+    detector: Detector,
+    slot: Slot,
+    items: Sequence[Reading] | Sequence[Photo],
     cache: VectorCache | None,
-    encoder_hash: Callable[[], str],
+    progress: Progress,
+    run: Encode,
 ) -> Tensor:
-    table = np.full((len(items), width), np.nan, dtype=np.float32)
-    encoder = encoder_hash() if cache and items else ""
+    """The row of a photo that cannot be decoded is not a number."""
+    table = np.full((len(items), detector.widths[slot.name]), np.nan, dtype=np.float32)
+    keys = [
+        item.sha256 if isinstance(item, Photo) else hashlib.sha256(item.text.encode()).hexdigest()[:32]
+        for item in items
+    ]
+    encoder = detector.encoder_hash(slot) if cache and items else ""
     cached = cache.get(encoder, keys) if cache and items else {}
     missing = []
     for at, key in enumerate(keys):
@@ -198,11 +172,20 @@ def _table(
             table[at] = np.frombuffer(cached[key], dtype="<f4")
         else:
             missing.append(at)
-    for batch, vectors in compute([items[at] for at in missing]) if missing else ():
+    unsaved: list[int] = []
+
+    def save() -> None:
+        if cache and unsaved:
+            cache.put(encoder, {keys[at]: table[at].astype("<f4").tobytes() for at in unsaved})
+        unsaved.clear()
+
+    for batch, vectors in run(detector, slot, [items[at] for at in missing], progress) if missing else ():
         places = [missing[at] for at in batch]
-        table[places] = vectors.float().cpu().numpy()
-        if cache:
-            cache.put(encoder, {keys[at]: table[at].astype("<f4").tobytes() for at in places})
+        table[places] = vectors
+        unsaved += places
+        if len(unsaved) >= _SAVED_AT_ONCE:
+            save()
+    save()
     return torch.from_numpy(table)
 
 

@@ -2,7 +2,7 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
@@ -26,14 +26,18 @@ def squeezed(image: Image.Image) -> Image.Image:
 
 
 def readable_squares(
-    photos: Sequence[Photo], square: Callable[[Image.Image], Image.Image] = squeezed
+    photos: Sequence[Photo],
+    square: Callable[[Image.Image], Image.Image] = squeezed,
+    each: Callable[..., Iterable[np.ndarray | None]] = map,
 ) -> dict[int, np.ndarray]:
-    """The photos that decode, by position."""
-    squares = {}
-    for at, photo in enumerate(photos):
+    """The photos that decode, by position. `each` may be a thread pool's `map`."""
+
+    def pixels(photo: Photo) -> np.ndarray | None:
         with suppress(UnreadablePhoto, FileNotFoundError):
-            squares[at] = np.asarray(square(decode(photo.read(), at_least=SIDE)))
-    return squares
+            return np.asarray(square(decode(photo.read(), at_least=SIDE)))
+        return None
+
+    return {at: found for at, found in enumerate(each(pixels, photos)) if found is not None}
 
 
 class ImageEncoder(nn.Module, ABC):
@@ -52,9 +56,9 @@ class ImageEncoder(nn.Module, ABC):
         """Batch statistics stay the pretrained ones: a photo's vector must not depend on its batch."""
         return super().train(False)
 
-    def maps(self, squares: Sequence[np.ndarray]) -> Tensor:
-        """The last feature maps: photos x channels x rows x columns."""
-        batch = torch.from_numpy(np.stack(squares)).to(self._mean.device).permute(0, 3, 1, 2)
+    def maps(self, squares: Tensor) -> Tensor:
+        """The last feature maps, with channels before rows and columns, of pixels with colours last."""
+        batch = squares.to(self._mean.device).permute(0, 3, 1, 2).float()
         return self._maps((batch - self._mean) / self._deviation)
 
     @abstractmethod
@@ -64,7 +68,7 @@ class ImageEncoder(nn.Module, ABC):
     def pool(self, maps: Tensor) -> Tensor: ...
 
     def forward(self, squares: Sequence[np.ndarray]) -> Tensor:
-        return self.pool(self.maps(squares))
+        return self.pool(self.maps(torch.from_numpy(np.stack(squares))))
 
 
 class _Convolutional(ImageEncoder):
@@ -94,17 +98,18 @@ class _Siglip(ImageEncoder):
 
     def _maps(self, pixels: Tensor) -> Tensor:
         patches = self.model.encoder(self.model.embeddings(pixels)).last_hidden_state
-        return self.model.post_layernorm(patches).mT.unflatten(2, (SIDE // self.model.config.patch_size, -1))
+        side = SIDE // self.model.config.patch_size
+        return self.model.post_layernorm(patches).reshape(len(pixels), side, side, -1).permute(0, 3, 1, 2)
 
     def pool(self, maps: Tensor) -> Tensor:
-        return self.model.head(maps.flatten(2).mT)
+        return self.model.head(maps.flatten(2).transpose(1, 2))
 
 
 def load_image_encoder(folder: Path) -> ImageEncoder:
     try:
         is_siglip = "siglip" in json.loads((folder / "config.json").read_bytes()).get("model_type", "")
         encoder = (_Siglip if is_siglip else _Convolutional)(folder)
-        _, _, _, _ = encoder.maps([np.zeros((SIDE, SIDE, 3), np.uint8)]).shape
+        _, _, _, _ = encoder.maps(torch.zeros(1, SIDE, SIDE, 3)).shape
     except Exception as error:  # the libraries raise built-in errors of many kinds for a foreign folder
         raise LeadlightError(
             f"{folder} holds neither a convolutional timm model nor a SigLIP model for {SIDE} pixels."

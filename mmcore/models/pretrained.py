@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import threading
 from functools import cache
 from pathlib import Path
 
@@ -14,15 +15,14 @@ from mmcore.progress import Progress, silent
 WEIGHTS = "model.safetensors"
 IMAGE_FILES: tuple[str, ...] = ("config.json", WEIGHTS)
 TEXT_FILES: tuple[str, ...] = ("tokenizer.json", *IMAGE_FILES)
+LOADING = threading.RLock()
+"""The app's tabs share one detector, and the libraries that load encoders are not safe for threads."""
 
 
 def locate(name: str, files: tuple[str, ...], progress: Progress = silent) -> Path:
     """`name` is a folder itself, or `owner/model[@revision]` in LEADLIGHT_ENCODERS or on the hub."""
     repository, _, revision = name.partition("@")
-    folders = [Path(name).expanduser()]
-    if chosen := os.environ.get("LEADLIGHT_ENCODERS"):
-        folders += [Path(chosen) / repository, Path(chosen) / Path(repository).name]
-    for folder in filter(Path.is_dir, folders):
+    if folder := _own_folder(name):
         if missing := [file for file in files if not (folder / file).is_file()]:
             raise LeadlightError(f"The encoder folder {folder} lacks {', '.join(missing)}.")
         return folder
@@ -31,6 +31,21 @@ def locate(name: str, files: tuple[str, ...], progress: Progress = silent) -> Pa
             f"The encoder folder {name} is not there; LEADLIGHT_ENCODERS can name its new parent."
         )
     return [_from_hub(repository, revision or None, file, progress) for file in files][-1].parent
+
+
+def is_here(name: str) -> bool:
+    """Whether `locate` would find its weights without a download."""
+    repository, _, revision = name.partition("@")
+    if _own_folder(name) or Path(name).is_absolute():
+        return True
+    return isinstance(try_to_load_from_cache(repository, WEIGHTS, revision=revision or None), str)
+
+
+def _own_folder(name: str) -> Path | None:
+    repository, folders = name.partition("@")[0], [Path(name).expanduser()]
+    if chosen := os.environ.get("LEADLIGHT_ENCODERS"):
+        folders += [Path(chosen) / repository, Path(chosen) / Path(repository).name]
+    return next(filter(Path.is_dir, folders), None)
 
 
 def _from_hub(repository: str, revision: str | None, file: str, progress: Progress) -> Path:

@@ -1,10 +1,12 @@
 """Text encoders: folded words in, one vector a text out."""
 
+import json
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
@@ -12,7 +14,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from mmcore.content.folding import Reading
 from mmcore.errors import LeadlightError
-from mmcore.models.pretrained import silence_transformers
+from mmcore.models.pretrained import LOADING, silence_transformers
 
 
 class TextEncoder(nn.Module, ABC):
@@ -30,9 +32,12 @@ class TextEncoder(nn.Module, ABC):
         """What a reading costs, for batching like with like."""
         return len(reading.words)
 
-    @abstractmethod
-    def stored_names(self) -> set[str]:
-        """The tensors that belong in a checkpoint; the others come with the pretrained encoder."""
+    def stored_state(self) -> dict[str, Tensor]:
+        """The tensors that belong in a checkpoint; any others come with the pretrained encoder."""
+        return self.state_dict()
+
+    def restore(self, stored: Mapping[str, Tensor]) -> None:
+        self.load_state_dict(stored)
 
 
 def masked_mean(states: Tensor, mask: Tensor) -> Tensor:
@@ -40,42 +45,84 @@ def masked_mean(states: Tensor, mask: Tensor) -> Tensor:
 
 
 class Transformer(TextEncoder):
-    """A pretrained BERT-style encoder, mean-pooled."""
+    """A pretrained BERT-style encoder, mean-pooled.
+
+    Importing `transformers` takes seconds that scoring can do without, so `model` waits for `loaded()`.
+    """
+
+    model: Any
+    _place: Tensor
 
     def __init__(self, folder: Path, tuned_layers: int) -> None:
         from tokenizers import Tokenizer
-        from transformers import AutoModel
 
         super().__init__()
-        silence_transformers()
-        try:
-            self.model = AutoModel.from_pretrained(folder, use_safetensors=True, dtype=torch.float32)
+        self._folder, self._tuned_layers = folder, tuned_layers
+        self._stored: dict[str, Tensor] = {}
+        self.register_module("model", None)
+        self.register_buffer("_place", torch.zeros(0), persistent=False)
+        with self._readable():
+            settings = json.loads((folder / "config.json").read_bytes())
+            self.width, positions = (
+                settings.get(name) or getattr(self.loaded().model.config, name)
+                for name in ("hidden_size", "max_position_embeddings")
+            )
             tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
             tokenizer.no_padding()
             tokenizer.no_truncation()
             self._first, self._last = tokenizer.encode("").ids
-        except Exception as error:  # each of the two libraries has its own errors, some of them bare
-            raise LeadlightError(
-                f"{folder} does not hold a BERT-style text encoder that can be read."
-            ) from error
-        self.model.pooler = None
-        self.model.requires_grad_(False)
-        if tuned_layers:
-            self.model.encoder.layer[-tuned_layers:].requires_grad_(True)
-        self._tuned = {name for name, weight in self.named_parameters() if weight.requires_grad}
-        self.width = self.model.config.hidden_size
-        self._room = min(self.model.config.max_position_embeddings, 512) - 4
-        self._blank = self.model.config.pad_token_id
+        self._room = min(positions, 512) - 4
         self._tokens = lru_cache(maxsize=200_000)(
             lambda word: tokenizer.encode(" " + word, add_special_tokens=False).ids[:32]
         )
+
+    @contextmanager
+    def _readable(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # each of the libraries has its own errors, some of them bare
+            raise LeadlightError(
+                f"{self._folder} does not hold a BERT-style text encoder that can be read."
+            ) from error
+
+    def loaded(self) -> Self:
+        with LOADING:
+            if self.model is not None:
+                return self
+            from transformers import AutoModel
+
+            silence_transformers()
+            with self._readable(), torch.random.fork_rng([]):  # when it loads must not change a training
+                model = AutoModel.from_pretrained(self._folder, use_safetensors=True, dtype=torch.float32)
+                model.pooler = None
+                tuned = model.encoder.layer[-self._tuned_layers :] if self._tuned_layers else nn.Module()
+            model.requires_grad_(False)
+            tuned.requires_grad_(True)
+            weights = {f"model.{n}": w.data for n, w in model.named_parameters() if w.requires_grad}
+            self._tuned = list(weights)
+            if self._stored:
+                if {n: w.shape for n, w in weights.items()} != {n: t.shape for n, t in self._stored.items()}:
+                    raise LeadlightError(f"The checkpoint does not fit the encoder in {self._folder}.")
+                for name, tensor in self._stored.items():
+                    weights[name].copy_(tensor)
+                model.requires_grad_(False)
+            self.model = model.to(self._place.device)
+            return self
 
     def train(self, mode: bool = True) -> Self:
         """Dropout stays off: on a CPU it takes half of the time of fine-tuning."""
         return super().train(False)
 
-    def stored_names(self) -> set[str]:
-        return self._tuned
+    def stored_state(self) -> dict[str, Tensor]:
+        if self.model is None:
+            return self._stored
+        return {name: self.get_parameter(name).detach() for name in self._tuned}
+
+    def restore(self, stored: Mapping[str, Tensor]) -> None:
+        if bool(stored) != bool(self._tuned_layers):
+            raise KeyError("the tuned layers")
+        self._stored = {name: tensor.float() for name, tensor in stored.items()}
+        self.load_state_dict(stored, strict=False)
 
     def length(self, reading: Reading) -> int:
         return sum(len(self._tokens(word.text)) for word in reading.words)
@@ -88,24 +135,29 @@ class Transformer(TextEncoder):
                 return Reading(reading.words[:count], max(word.start, reading.words[count - 1].end))
         return reading
 
+    def token_ids(self, reading: Reading) -> list[int]:
+        return [self._first, *(t for word in reading.words for t in self._tokens(word.text)), self._last]
+
+    def unpadded(self, ids: Tensor) -> Tensor:
+        """`forward` for texts that all have the same number of tokens."""
+        return self.model(inputs_embeds=self.model.get_input_embeddings()(ids)).last_hidden_state.mean(1)
+
     def forward(self, readings: Sequence[Reading], gates: Tensor | None = None) -> Tensor:
-        device = self.model.device
-        tokens = [[self._tokens(word.text) for word in reading.words] for reading in readings]
-        rows = [
-            torch.tensor([self._first, *(t for word in words for t in word), self._last]) for words in tokens
-        ]
-        ids = pad_sequence(rows, batch_first=True, padding_value=self._blank).to(device)
-        mask = pad_sequence([torch.ones(len(row)) for row in rows], batch_first=True).to(device)
-        table = self.model.get_input_embeddings()
+        model, device = self.loaded().model, self._place.device
+        rows = [torch.tensor(self.token_ids(reading)) for reading in readings]
+        ids = pad_sequence(rows, batch_first=True, padding_value=model.config.pad_token_id).to(device)
+        lengths = torch.tensor([len(row) for row in rows], device=device)
+        mask = (torch.arange(ids.shape[1], device=device) < lengths[:, None]).float()
+        table = model.get_input_embeddings()
         embeddings = table(ids)
         if gates is not None:
             # Owner 0 is a gate that stays open, for the tokens that belong to no word.
             owners = [
-                torch.tensor([0, *(at for at, word in enumerate(words, 1) for _ in word), 0])
-                for words in tokens
+                torch.tensor([0, *(at for at, w in enumerate(r.words, 1) for _ in self._tokens(w.text)), 0])
+                for r in readings
             ]
             opened = nn.functional.pad(gates, (1, 0), value=1.0)
             token_gates = opened.gather(1, pad_sequence(owners, batch_first=True).to(device))
-            blank = table.weight[self._blank]
+            blank = table.weight[model.config.pad_token_id]
             embeddings = blank + token_gates[..., None] * (embeddings - blank)
-        return masked_mean(self.model(inputs_embeds=embeddings, attention_mask=mask).last_hidden_state, mask)
+        return masked_mean(model(inputs_embeds=embeddings, attention_mask=mask).last_hidden_state, mask)

@@ -18,9 +18,6 @@ class SkipGramEncoder(TextEncoder):
         super().__init__()
         self.vectors, self.width = vectors, width
 
-    def stored_names(self) -> set[str]:
-        return set(self.state_dict())
-
     def forward(self, readings: Sequence[Reading], gates: Tensor | None = None) -> Tensor:
         lengths = [len(reading.words) for reading in readings]
         flat = self.vectors([word.text for reading in readings for word in reading.words])

@@ -1,10 +1,12 @@
 """Values of any type and nesting, as text."""
 
+import io
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from datetime import date, time
-from typing import Any
+from typing import Any, TextIO
 from unicodedata import normalize
 
 import chardet
@@ -25,12 +27,22 @@ _LABELS = {label.value: label for label in Label} | {
 }
 
 
-def decode(data: bytes) -> str:
+Text = Callable[[], TextIO]
+"""Opens a file's text from its start, so that a large one is never held whole."""
+
+
+@contextmanager
+def opened_as_text(data: bytes) -> Iterator[Text]:
     found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, prefer_superset=True)
     try:
-        return data.decode(found["encoding"] or "utf-8")
+        yield lambda: io.TextIOWrapper(io.BytesIO(data), found["encoding"] or "utf-8", newline="")
     except UnicodeError as error:
         raise Unreadable("is not text in a known encoding; save it as UTF-8") from error
+
+
+def decode(data: bytes) -> str:
+    with opened_as_text(data) as text:
+        return text().read()
 
 
 def as_text(value: Any) -> str:

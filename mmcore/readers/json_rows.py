@@ -2,12 +2,16 @@
 
 import json
 import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 from mmcore.readers import columns
+from mmcore.readers.cells import Text
 from mmcore.readers.entries import rejected
 from mmcore.readers.files import File, Unreadable
-from mmcore.readers.table import Table, from_objects
+from mmcore.readers.table import Row, Table, from_objects
 from mmcore.settings import MAX_JSON_DEPTH
 
 _START = re.compile(r'\s*(\{\s*["}]|\[\s*[{\]])')
@@ -19,23 +23,35 @@ def looks_like_json(file: File, text: str) -> bool:
     return file.suffix in _SUFFIXES or bool(_START.match(text))
 
 
-def read(file: File, text: str) -> Table:
-    try:
-        document = _parse(text)
-    except Unreadable:
-        lines = [(number, line) for number, line in enumerate(re.split("\r\n?|\n", text), 1) if line.strip()]
-        items = [(number, _parse_line(line)) for number, line in lines]
-        # A damaged document laid out over many lines is not JSON Lines with a few bad ones.
-        if lines and (lines[0][1].strip() in "[{" or not any(isinstance(item, dict) for _, item in items)):
-            raise
-    else:
-        items = list(enumerate(document if isinstance(document, list) else [document], 1))
-    faults = (
-        rejected(file, number, f"It {item if isinstance(item, Unreadable) else 'is not a JSON object'}.")
-        for number, item in items
-        if not isinstance(item, dict)
-    )
-    return from_objects(file, [(number, item) for number, item in items if isinstance(item, dict)], faults)
+def read(file: File, text: Text) -> Table:
+    faults = []
+
+    def objects() -> Iterator[tuple[int, Row]]:
+        for number, item in _items(text):
+            if isinstance(item, dict):
+                yield number, item
+            else:
+                cause = item if isinstance(item, Unreadable) else "is not a JSON object"
+                faults.append(rejected(file, number, f"It {cause}."))
+
+    return replace(from_objects(file, objects()), others=faults)
+
+
+def _items(text: Text) -> Iterator[tuple[int, Any]]:
+    def lines() -> Iterator[tuple[int, str]]:
+        return ((number, line.rstrip("\r\n")) for number, line in enumerate(text(), 1) if line.strip())
+
+    top = [line for _, line in islice(lines(), 2)]
+    if len(top) < 2 or not isinstance(_parse_line(top[0]), dict):
+        try:
+            document = _parse(text().read())
+            return enumerate(document if isinstance(document, list) else [document], 1)
+        except Unreadable:
+            # A damaged document laid out over many lines is not JSON Lines with a few bad ones.
+            has_objects = any(isinstance(_parse_line(line), dict) for _, line in lines())
+            if top and (top[0].strip() in "[{" or not has_objects):
+                raise
+    return ((number, _parse_line(line)) for number, line in lines())
 
 
 def unwrapped(table: Table) -> Table:
@@ -52,7 +68,7 @@ def unwrapped(table: Table) -> Table:
         rows = lists[0]
     else:
         return table
-    return from_objects(table.file, list(enumerate(rows, 1)), table.others)
+    return from_objects(table.file, enumerate(rows, 1), table.others)
 
 
 def _parse(text: str) -> Any:

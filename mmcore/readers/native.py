@@ -25,11 +25,14 @@ def read(table: Table, reading: Reading) -> Iterator[Entry]:
     layouts = layouts_of_rows(
         table, options.kind, options.columns.get(table.name, options.columns.get(EVERY_TABLE))
     )
-    rows = list(zip(table.rows, layouts, strict=True))
-    written_dates = ((number, _text(row, layout, "posted_at")) for (number, row), layout in rows)
+    dated = (
+        zip(table.rows, layouts, strict=True) if any("posted_at" in each.fields for each in layouts) else ()
+    )
+    written_dates = ((number, _text(row, layout, "posted_at")) for (number, row), layout in dated)
     order = dates.settle_order(written_dates, options.dates)
     if any(slot in layout.fields for layout in layouts[:1] for slot in columns.PHOTO_SLOTS):
         reading.owners.setdefault(table.file.folder, table.name)
+    rows = zip(table.rows, layouts, strict=True)
     return (_entry(table, number, row, layout, order, reading) for (number, row), layout in rows)
 
 

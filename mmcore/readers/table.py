@@ -3,12 +3,14 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import chain, islice
 from typing import Any
 
 from mmcore.readers import columns
 from mmcore.readers.cells import as_text
 from mmcore.readers.entries import Entry, skipped
 from mmcore.readers.files import File
+from mmcore.readers.spool import Spool
 
 HEADER_WITHIN = 40
 Row = dict[str, Any]
@@ -19,7 +21,7 @@ class Table:
     file: File
     name: str
     columns: list[str]
-    rows: list[tuple[int, Row]]
+    rows: Sequence[tuple[int, Row]]
     """Each with the number under which a user finds it: a spreadsheet's row, a line, or a list's item."""
     others: list[Entry] = field(default_factory=list)
     """Lines that are no rows."""
@@ -39,13 +41,14 @@ class Table:
         }
         if changes:
             self.columns = [changes.get(column, column) for column in self.columns]
-            self.rows = [
+            self.rows = Spool(
                 (n, {changes.get(key, key): cell for key, cell in row.items()}) for n, row in self.rows
-            ]
+            )
 
 
-def from_objects(file: File, rows: list[tuple[int, Row]], others: Iterable[Entry] = ()) -> Table:
-    return Table(file, str(file), list(dict.fromkeys(key for _, row in rows for key in row)), rows, [*others])
+def from_objects(file: File, rows: Iterable[tuple[int, Row]], others: Iterable[Entry] = ()) -> Table:
+    kept = Spool(rows)
+    return Table(file, str(file), list(dict.fromkeys(key for _, row in kept for key in row)), kept, [*others])
 
 
 def find_header(lines: Sequence[Sequence[str]]) -> tuple[int, tuple[int, int]]:
@@ -66,28 +69,31 @@ def find_header(lines: Sequence[Sequence[str]]) -> tuple[int, tuple[int, int]]:
 def from_grid(file: File, name: str, grid: Iterable[tuple[int, Sequence[Any]]]) -> Table:
     """A table from numbered lines of cells, which may have titles above the header and gaps below."""
     texts = ((number, [as_text(cell) for cell in cells]) for number, cells in grid)
-    lines = [(number, cells) for number, cells in texts if any(map(str.strip, cells))]
-    table = Table(file, name, [], [])
-    if not lines:
+    lines = ((number, cells) for number, cells in texts if any(map(str.strip, cells)))
+    rows: Spool[tuple[int, Row]] = Spool()
+    table = Table(file, name, [], rows)
+    if not (top := list(islice(lines, HEADER_WITHIN))):
         return table
-    start, _ = find_header([cells for _, cells in lines[:HEADER_WITHIN]])
-    header = lines[start][1]
-    table.columns = _distinct([*header, *[""] * (max(len(cells) for _, cells in lines) - len(header))])
-    table.others = [skipped(name, number, "It is a title above the header.") for number, _ in lines[:start]]
-    for number, cells in lines[start + 1 :]:
+    start, _ = find_header([cells for _, cells in top])
+    header = top[start][1]
+    table.others = [skipped(name, number, "It is a title above the header.") for number, _ in top[:start]]
+    table.columns = _distinct(header, max(len(cells) for _, cells in top))
+    for number, cells in chain(top[start + 1 :], lines):
         if cells == header and len(header) > 1:
             table.others.append(skipped(name, number, "It repeats the header."))
             continue
+        if len(cells) > len(table.columns):
+            table.columns = _distinct(header, len(cells))
         if any(map(str.strip, cells[len(header) :])):
             table.remarks[number] = "The row has more cells than the header, so its columns may be shifted."
-        table.rows.append((number, dict(zip(table.columns, cells, strict=False))))
+        rows.append((number, dict(zip(table.columns, cells, strict=False))))
     return table
 
 
-def _distinct(header: Sequence[str]) -> list[str]:
+def _distinct(header: Sequence[str], width: int) -> list[str]:
     seen: Counter[str] = Counter()
     names = []
-    for position, cell in enumerate(header, 1):
+    for position, cell in enumerate([*header, *[""] * (width - len(header))], 1):
         name = cell.strip().lstrip("\ufeff") or f"column {position}"
         seen[name] += 1
         names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")

@@ -5,7 +5,7 @@ import lzma
 import re
 
 from mmcore.readers import delimited, json_rows
-from mmcore.readers.cells import decode
+from mmcore.readers.cells import opened_as_text
 from mmcore.readers.files import ZIP_FAULTS, File, Unreadable, check_size, open_zip, unpacked_limit
 from mmcore.readers.table import Table, from_grid, from_objects
 from mmcore.settings import MAX_FILE_BYTES, MAX_SHEET_CELLS
@@ -27,6 +27,7 @@ SUFFIXES = frozenset(
     }
 )
 ZIP_SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")
+_CHARACTERS_LOOKED_AT = 65_536
 _LAST_CELL = re.compile(rb'dimension ref="\w+:([A-Z]{1,3}\d+)"')
 _OLD_EXCEL, _PARQUET, _XZ = b"\xd0\xcf\x11\xe0", b"PAR1", b"\xfd7zXZ\0"
 
@@ -36,8 +37,9 @@ def read_tables(file: File, data: bytes) -> list[Table]:
         return _sheets(file, data)
     if data.startswith(_PARQUET):
         return [_parquet(file, data)]
-    text = decode(_unpacked(data) if data.startswith(_XZ) else data)
-    return [(json_rows if json_rows.looks_like_json(file, text) else delimited).read(file, text)]
+    with opened_as_text(_unpacked(data) if data.startswith(_XZ) else data) as text:
+        is_json = json_rows.looks_like_json(file, text().read(_CHARACTERS_LOOKED_AT))
+        return [(json_rows if is_json else delimited).read(file, text)]
 
 
 def _sheets(file: File, data: bytes) -> list[Table]:
@@ -81,7 +83,8 @@ def _parquet(file: File, data: bytes) -> Table:
         parquet = pyarrow.parquet.ParquetFile(io.BytesIO(data))
         groups = map(parquet.metadata.row_group, range(parquet.num_row_groups))
         check_size(sum(group.total_byte_size for group in groups), MAX_FILE_BYTES)
-        return from_objects(file, list(enumerate(parquet.read().to_pylist(), 1)))
+        rows = (row for batch in parquet.iter_batches(4096) for row in batch.to_pylist())
+        return from_objects(file, enumerate(rows, 1))
     except (pyarrow.ArrowException, OSError, ValueError) as error:
         raise Unreadable("is a damaged Parquet file") from error
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from mmcore.records import Kind
 from mmcore.store.case import Case
-from mmcore.store.scores import StoredScore
 
 _UNLABELLED = "(SELECT label FROM labels WHERE record = {seq} ORDER BY seq DESC LIMIT 1) IS NULL"
 _NOT_BY_REVIEWER = """NOT EXISTS (
@@ -69,16 +68,6 @@ class Waiting:
         }
         query = f"SELECT {columns} FROM {source} AND {' AND '.join(conditions)} {rest}"
         return self.case.db.execute(query, parameters).fetchall()
-
-
-def score_of(case: Case, checkpoint: str, key: str) -> StoredScore | None:
-    """None until the record has been put to the checkpoint."""
-    query = """
-        SELECT key, score, note FROM records CROSS JOIN scores ON scores.record = records.seq
-        AND scores.revision = records.revision AND checkpoint = ? WHERE key = ?
-    """
-    row = case.db.execute(query, (checkpoint, key)).fetchone()
-    return row and StoredScore(*row)
 
 
 def any_labelled(case: Case, keys: Collection[str]) -> bool:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import streamlit as st
 
+from mmcore.analysis.score import Score
 from mmcore.content.indicators import find_indicators, find_keywords
 from mmcore.records import AD, Photo, Record, Slot
 from mmcore.store.case import Case
@@ -16,40 +17,51 @@ from mmcore.workbench import scoring
 from mmcore.workbench.checkpoints import Choice
 
 if TYPE_CHECKING:
-    from streamlit.delta_generator import DeltaGenerator
-
     from mmcore.analysis.explanation import Explanation
 
 _REMEMBERED = 20
+_CHARACTERS_MEANWHILE = 2000
 
 Correct = Callable[[Photo, str], None]
 
 
-def explanation_of(choice: Choice, record: Record) -> "Explanation":
-    """Remembered for this tab only, so that nothing of a case outlives it in the server."""
+def _priority(choice: Choice, score: Score) -> None:
+    st.html(highlights.priority_html(score.value, choice.threshold))
+    if score.note:
+        st.info(plain(score.note), icon=":material/info:")
+    st.caption(plain(choice.credit))
+
+
+def _scored_and_explained(case: Case, choice: Choice, record: Record) -> "Explanation":
+    """Shows the score and the plain text as soon as it can, and takes longer over the reasons."""
+    card, meanwhile = st.empty(), st.empty()
+
+    def progress(stage: str, done: float) -> None:
+        meanwhile.progress(done, plain(stage))
+
+    # Remembered for this tab only, so that nothing of a case outlives it in the server.
     remembered = st.session_state.setdefault("explanations", {})
     key = (choice.hash, record.key, *(photo.text for photos in record.photos.values() for photo in photos))
     if key not in remembered:
-        bar = st.progress(0.0, "Working out the score")
-        remembered[key] = scoring.explain_record(choice, record, lambda stage, done: _show(bar, stage, done))
-        bar.empty()
+        score = scoring.score_record(choice, record, case, progress)
+        with card.container(border=True):
+            _priority(choice, score)
+        with meanwhile.container(border=True):
+            st.caption("Working out what drove the score…")
+            for text in record.texts.values():
+                st.html(highlights.text_html(text[:_CHARACTERS_MEANWHILE]))
+        remembered[key] = scoring.explain_record(choice, record, score)
+        meanwhile.empty()
         if len(remembered) > _REMEMBERED:
             del remembered[next(iter(remembered))]
+    with card.container(border=True):
+        _priority(choice, remembered[key].score)
     return remembered[key]
-
-
-def _show(bar: "DeltaGenerator", stage: str, done: float) -> None:
-    bar.progress(done, plain(stage))
 
 
 def show_explained(case: Case, choice: Choice, record: Record, correct: Correct | None = None) -> None:
     """With `correct`, text read from the record's pictures can be put right in place."""
-    explanation = explanation_of(choice, record)
-    with st.container(border=True):
-        st.html(highlights.priority_html(explanation.score.value, choice.threshold))
-        if explanation.score.note:
-            st.info(plain(explanation.score.note), icon=":material/info:")
-        st.caption(plain(choice.card.credit))
+    explanation = _scored_and_explained(case, choice, record)
     if explanation.words:
         st.html(highlights.LEGEND)
     for slot in record.kind.slots:

@@ -9,7 +9,7 @@ from mmcore.records import Label, Record
 from mmcore.store import records, scores
 from mmcore.store.case import Case
 from mmcore.views.shell import choose_kind, plain
-from mmcore.workbench import checkpoints
+from mmcore.workbench import checkpoints, score_job
 
 _PAGE = 200
 _PREVIEW = 240
@@ -60,34 +60,45 @@ def record_table(
         open_record(keys[picked.selection.cells[0][0]])
 
 
+def _flag(row: scores.StoredScore, threshold: float) -> str:
+    if row.is_provisional:
+        return "provisional"
+    return "no score" if row.score is None else "flagged" * (row.score >= threshold)
+
+
 def ranked_table(case: Case) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         kind = choose_kind(case)
         choice = checkpoints.active(case, kind)
         total, flagged = scores.count(case, choice.hash), scores.count(case, choice.hash, choice.threshold)
-        if not total:
+        early = scores.count_provisional(case, choice.hash)
+        if not total + early:
             st.markdown("The ranking appears here once the records are scored.")
             return
-        st.markdown(
-            f"**{flagged:,} of {total:,} {kind.name}s** are flagged for review. Click a row to see why."
+        so_far = f"**{flagged:,} of {total:,} {kind.name}s** are flagged for review. " * bool(total)
+        st.markdown(f"{so_far}Click a row to see why.")
+        if score_job.waiting(case, kind):
+            st.button("Refresh", icon=":material/refresh:", type="tertiary")
+    if early:
+        st.caption(
+            f"{early:,} more are ranked provisionally, by their words alone. They are being scored in full, "
+            "highest first, and are not flagged, reviewed or exported until then."
         )
     place = st.empty()
-    pages = -(-total // _PAGE)
+    pages = -(-(total + early) // _PAGE)
     page = (
         st.number_input(f"Page, of {pages:,}", 1, pages, key=f"page_{kind.name}", width=160)
         if pages > 1
         else 1
     )
-    rows = scores.ranked(case, choice.hash, _PAGE, (page - 1) * _PAGE)
+    rows = scores.ranked(case, choice.hash, _PAGE, (page - 1) * _PAGE, provisional_too=True)
     with place.container():
         record_table(
             records.with_keys(case, [row.key for row in rows]),
             "ranking",
             {
                 "Review priority": [row.score for row in rows],
-                "Flag": [
-                    "no score" if r.score is None else "flagged" * (r.score >= choice.threshold) for r in rows
-                ],
+                "Flag": [_flag(row, choice.threshold) for row in rows],
             },
         )
         st.caption(plain(choice.card.credit))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import streamlit as st
 
 from mmcore.records import ACCOUNT, Photo, Record, Slot
-from mmcore.store import queue
+from mmcore.store import scores
 from mmcore.store.case import Case
 from mmcore.views import highlights, photos
 from mmcore.views.shell import friendly_errors, plain
@@ -56,7 +56,7 @@ def explanation_if_ready(choice: Choice, record: Record) -> "Explanation | None"
 
 
 def priority(case: Case, choice: Choice, record: Record, threshold: float) -> None:
-    stored = queue.score_of(case, choice.hash, record.key)
+    stored = scores.of_keys(case, choice.hash, [record.key]).get(record.key)
     st.html(highlights.priority_html(stored.score if stored else None, threshold))
     st.caption(plain(f"{stored.note if stored else 'Not scored yet.'} {choice.card.credit}"))
 

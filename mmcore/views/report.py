@@ -24,7 +24,7 @@ from mmcore.records import Photo, Record, Slot
 from mmcore.settings import ASSETS
 from mmcore.store.case import Case, now
 from mmcore.views import highlights, shared_text
-from mmcore.workbench import bundle, exporting, scoring
+from mmcore.workbench import bundle, exporting, score_job
 from mmcore.workbench.dossier import MOST_EXPLAINED, Dossier, Entry, Scope, gather
 from mmcore.workbench.outputs import replacing
 from mmcore.workbench.verifying import sha256_of
@@ -52,7 +52,7 @@ def export(
             raise LeadlightError("Only a report (.html) or a bundle (.zip) can be redacted or be of a part.")
         exporting.check_target(out)
         if score:
-            scoring.score_task(case, progress)
+            score_job.score_task(case, progress)
         count = exporting.export_table(case, out, with_photos=with_photos, progress=progress)
         return f"Records written to {out}: {count:,}."
     with replacing(out) as partial:

@@ -14,7 +14,7 @@ from mmcore.records import KINDS, Kind
 from mmcore.settings import ASSETS
 from mmcore.store import records
 from mmcore.store.case import Case
-from mmcore.workbench import cases, jobs, scoring
+from mmcore.workbench import cases, jobs, score_job, warming
 
 _MARKUP = re.compile(r"[!-/:-@\[-`{-~]")
 _REWRITTEN = re.compile(r"(?<=[:@])(?=\S)|(?<=www)(?=\.)|(?<=[-<>~])(?=[-=>])", re.IGNORECASE)
@@ -55,6 +55,7 @@ def run(page: StreamlitPage) -> None:
                 icon=":material/science:",
                 color="orange",
             )
+        warming.start(case)
         page.run()
 
 
@@ -141,7 +142,7 @@ def choose_kind(case: Case, key: str = "kind", *, only_present: bool = True) -> 
 def job_panel(case: Case) -> None:
     """The case's jobs. Starts scoring whatever lacks a score, and refreshes the page when a job ends."""
     if not any(job.task in ("score", "import") and job.state != "done" for job in jobs.listed(case)):
-        scoring.start_job(case)
+        score_job.start(case)
     active = {job.id for job in jobs.listed(case) if job.active}
 
     @st.fragment(run_every=_JOB_REFRESH_SECONDS if active else None)

@@ -4,6 +4,7 @@ import shutil
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -37,7 +38,11 @@ class Choice:
     def name(self) -> str:
         return self.card.name
 
-    @property
+    @cached_property
+    def credit(self) -> str:
+        return self.card.credit
+
+    @cached_property
     def hash(self) -> str:
         return self.card.hash
 

@@ -15,7 +15,7 @@ from mmcore.readers.reading import Keeper
 from mmcore.records import ACCOUNT, Record
 from mmcore.store import collection, receipts
 from mmcore.store.case import Case
-from mmcore.workbench import checkpoints, communities, importing, jobs, scoring, sources
+from mmcore.workbench import checkpoints, communities, importing, jobs, score_job, scoring, sources
 from mmcore.workbench.sources import Source
 
 DEFAULT_ACCOUNTS = 1000
@@ -187,4 +187,4 @@ def _follow(case: Case, entries: dict[str, Entry], plan: Plan, progress: Progres
             collection.append(case, asdict(round_))
     finally:  # the receipt of a cancelled collection must not offer to import the whole archive
         receipts.finish(case, run.number, [])
-    scoring.score_task(case, progress)
+    score_job.score_task(case, progress)

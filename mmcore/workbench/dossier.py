@@ -9,7 +9,7 @@ from mmcore.errors import LeadlightError
 from mmcore.linking.reasons import Group
 from mmcore.progress import Progress, part_of, silent
 from mmcore.records import KINDS, Record
-from mmcore.store import custody, quarantine, records, rulings, scores, verdicts
+from mmcore.store import custody, quarantine, records, rulings, verdicts
 from mmcore.store.case import Case
 from mmcore.workbench import checkpoints, linking, scoring
 from mmcore.workbench.checkpoints import Choice
@@ -74,7 +74,7 @@ def gather(
     chosen = {
         name: checkpoints.active(case, KINDS[name]) for name in {record.kind.name for record in covered}
     }
-    scored = _scores(case, covered, list(chosen.values()), progress)
+    scored = _scores(case, covered, progress)
     covered.sort(key=lambda record: (not record.positive, -(scored[record.key][0] or 0)))
     entries = []
     for at, record in enumerate(covered[:MOST_ENTRIES]):
@@ -82,7 +82,8 @@ def gather(
         if at < MOST_EXPLAINED:
             step = part_of(progress, at, 1, min(len(covered), MOST_EXPLAINED))
             step("Explaining scores", 0.0)
-            explanation = scoring.explain_record(choice, record, step)
+            score = scoring.score_record(choice, record, case, step)
+            explanation = scoring.explain_record(choice, record, score)
         entries.append(
             Entry(record, choice, *scored[record.key], explanation, verdicts.history(case, record.key))
         )
@@ -131,11 +132,6 @@ def _covered(case: Case, scope: Scope) -> tuple[list[Record], list[Group]]:
     return list(records.select(case)), linking.groups(case)
 
 
-def _scores(
-    case: Case, covered: Sequence[Record], chosen: Sequence[Choice], progress: Progress
-) -> dict[str, tuple[float | None, str]]:
-    stored = {s.key: (s.score, s.note) for choice in chosen for s in scores.ranked(case, choice.hash)}
-    if missing := [record for record in covered if record.key not in stored]:
-        results = scoring.score_source(Loaded(missing, [], case), None, progress)
-        stored |= {result.record.key: (result.score.value, result.score.note) for result in results}
-    return {record.key: stored[record.key] for record in covered}
+def _scores(case: Case, covered: Sequence[Record], progress: Progress) -> dict[str, tuple[float | None, str]]:
+    results = scoring.score_source(Loaded(covered, [], case), None, progress)
+    return {result.record.key: (result.score.value, result.score.note) for result in results}

@@ -17,7 +17,7 @@ from mmcore.records import KINDS, Record
 from mmcore.store import blobs, receipts, records
 from mmcore.store.case import Case
 from mmcore.store.receipts import Line, Outcome, Receipt
-from mmcore.workbench import jobs, picture_text
+from mmcore.workbench import jobs, picture_text, score_job
 from mmcore.workbench.sources import Source, entries, name_of
 
 _SMALLEST_BATCH, _LARGEST_BATCH = 2000, 20_000
@@ -51,11 +51,9 @@ def import_sources(
 
 
 def import_task(case: Case, progress: Progress, sources: Sequence[str], **options: Any) -> str:
-    from mmcore.workbench.scoring import score_task
-
     receipt = import_sources(case, sources, progress=progress, **options)
     if receipt.kept + receipt.duplicate:
-        score_task(case, progress)
+        score_job.score_task(case, progress)
         picture_text.start_job(case)
     if receipt.questions:
         return f"{receipt.summary} A table needs your answer."

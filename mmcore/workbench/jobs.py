@@ -1,5 +1,6 @@
 """Long work in a child process. A job is a few files in its case, so it outlives the page and the app."""
 
+import os
 import pkgutil
 import subprocess
 import sys
@@ -132,5 +133,7 @@ def _run(case: Case, job_id: str) -> None:
 
 if __name__ == "__main__":
     collect_garbage_rarely()
+    if hasattr(os, "nice"):
+        os.nice(10)  # clicks come first
     with Case(Path(sys.argv[1])) as job_case, FileLock(_file(job_case, sys.argv[2], ".lock")):
         _run(job_case, sys.argv[2])

@@ -9,7 +9,7 @@ from mmcore.progress import Progress, silent
 from mmcore.records import KINDS, Photo, Record
 from mmcore.store import blobs, picture_texts, records
 from mmcore.store.case import Case
-from mmcore.workbench import checkpoints, jobs
+from mmcore.workbench import checkpoints, jobs, score_job
 
 _PHOTOS_BETWEEN_SCORINGS = 200
 
@@ -48,8 +48,6 @@ def start_job(case: Case) -> None:
 
 def read_pictures_task(case: Case, progress: Progress) -> str:
     """Scores as it goes, and asks again for what is unread, so that later imports join the queue."""
-    from mmcore.workbench.scoring import score_task
-
     done = 0
     while waiting := unread(case):
         batch, total = waiting[:_PHOTOS_BETWEEN_SCORINGS], done + len(waiting)
@@ -57,7 +55,7 @@ def read_pictures_task(case: Case, progress: Progress) -> str:
             progress("Reading text in pictures", done / total)
             read_stored(case, [sha256])
             done += 1
-        score_task(case, progress)
+        score_job.score_task(case, progress)
     return f"Read the text in {done:,} picture{'s' * (done != 1)}."
 
 

@@ -1,27 +1,28 @@
-"""Scoring, explaining and measuring: of any source, and of a case in the background."""
+"""Scoring, explaining and measuring, of any source."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from mmcore.analysis.score import RECORDS_A_CHUNK, Score
 from mmcore.errors import LeadlightError
 from mmcore.progress import Progress, part_of, silent
+from mmcore.readers.spool import batched
 from mmcore.records import KINDS, Kind, Record
-from mmcore.store import records, scores
+from mmcore.store import scores
 from mmcore.store.case import Case
 from mmcore.store.vectors import VectorStore
-from mmcore.workbench import checkpoints, jobs
+from mmcore.workbench import checkpoints
 from mmcore.workbench.checkpoints import Choice
 from mmcore.workbench.sources import Loaded
 
 if TYPE_CHECKING:
     from mmcore.analysis.explanation import Explanation
-    from mmcore.analysis.scoring import Score
+    from mmcore.models.inference import Encode
 
 COLUMNS = ("id", "score", "flagged", "model", "note")
-_STORED_AT_ONCE = 512
 
 Model = str | Path | None
 
@@ -29,7 +30,7 @@ Model = str | Path | None
 @dataclass(frozen=True)
 class Scored:
     record: Record
-    score: "Score"
+    score: Score
     choice: Choice
 
     @property
@@ -38,7 +39,7 @@ class Scored:
 
     def row(self) -> dict[str, Any]:
         value = None if self.score.value is None else round(self.score.value, 6)
-        cells = self.record.id, value, int(self.flagged), self.choice.card.credit, self.score.note
+        cells = self.record.id, value, int(self.flagged), self.choice.credit, self.score.note
         return dict(zip(COLUMNS, cells, strict=True))
 
 
@@ -57,32 +58,65 @@ def only_kind(loaded: Loaded) -> Kind:
     return kinds.pop()
 
 
-def score_source(loaded: Loaded, model: Model = None, progress: Progress = silent) -> list[Scored]:
+def score_source(
+    loaded: Loaded, model: Model = None, progress: Progress = silent, scheduler: str | None = None
+) -> Iterator[Scored]:
     """In input order. Where the source has both kinds, `model` scores its own and the default the other."""
-    places = defaultdict(list)
-    for at, record in enumerate(loaded.records):
-        places[record.kind].append(at)
-    chosen = checkpoints.choose(model, list(places), loaded.case)
+    kinds = [KINDS[name] for name in dict.fromkeys(record.kind.name for record in loaded.records)]
+    chosen = checkpoints.choose(model, kinds, loaded.case).values()
+    with ExitStack() as stack:
+        runs: dict[str, Encode] = {}
+        if scheduler:
+            from mmcore.workbench import cluster
+
+            client = stack.enter_context(cluster.connected(scheduler))
+            runs = {choice.hash: cluster.OnCluster(client, choice) for choice in chosen}
+        for number, chunk in enumerate(batched(loaded.records, RECORDS_A_CHUNK)):
+            report = part_of(progress, number * RECORDS_A_CHUNK, len(chunk), len(loaded.records))
+            found: dict[int, Scored] = {}
+            for choice in chosen:
+                own = {at: record for at, record in enumerate(chunk) if record.kind.name == choice.kind.name}
+                results = _scores(loaded.case, choice, own, report, runs.get(choice.hash))
+                found |= {at: Scored(own[at], score, choice) for at, score in results.items()}
+            yield from (found[at] for at in range(len(chunk)))
+
+
+def _scores(
+    case: Case | None, choice: Choice, records: Mapping[int, Record], progress: Progress, run: "Encode | None"
+) -> dict[int, Score]:
+    """What the case has stored is not worked out again."""
+    found = {}
+    if case:
+        stored = scores.of_keys(case, choice.hash, [record.key for record in records.values()])
+        found = {
+            at: Score(s.score, s.note) for at, record in records.items() if (s := stored.get(record.key))
+        }
+    if rest := {at: record for at, record in records.items() if at not in found}:
+        checkpoint = choice.load(progress)
+        from mmcore.analysis.scoring import score_records
+
+        results = score_records(checkpoint, list(rest.values()), vector_cache(case), progress, run)
+        found |= dict(zip(rest, results, strict=True))
+    return found
+
+
+def score_record(choice: Choice, record: Record, case: Case | None, progress: Progress = silent) -> Score:
+    """Leaves nothing in the case, of which the record may be no part."""
+    checkpoint = choice.load(progress)
     from mmcore.analysis.scoring import score_records
 
-    found: dict[int, Scored] = {}
-    for kind, choice in chosen.items():
-        batch = [loaded.records[at] for at in places[kind]]
-        results = score_records(choice.load(progress), batch, vector_cache(loaded.case), progress)
-        found |= {
-            at: Scored(loaded.records[at], s, choice) for at, s in zip(places[kind], results, strict=True)
-        }
-    return [found[at] for at in sorted(found)]
+    cache = VectorStore(case.folder, keeps=False) if case else None
+    return next(score_records(checkpoint, [record], cache, progress))
 
 
-def explain_record(choice: Choice, record: Record, progress: Progress = silent) -> "Explanation":
-    checkpoint = choice.load(progress)
+def explain_record(
+    choice: Choice, record: Record, score: Score | None = None, progress: Progress = silent
+) -> "Explanation":
+    """`score` is the record's own, where it has been worked out already."""
+    score = score or score_record(choice, record, None, progress)
     from mmcore.analysis.explanation import explain
 
-    for slot in choice.card.config.read_slots:
-        if slot.name in record.photos:
-            checkpoint.detector.image_encoder(slot, progress)
-    return explain(checkpoint, record)
+    return explain(choice.load(progress), record, score)
 
 
 def explain_source(
@@ -100,7 +134,7 @@ def explain_source(
         )
     (record,) = matches.values()
     choice = checkpoints.choose(model, [record.kind], loaded.case)[record.kind]
-    explanation = explain_record(choice, record, progress)
+    explanation = explain_record(choice, record, score_record(choice, record, loaded.case, progress))
     return (
         asdict(explanation)
         | Scored(record, explanation.score, choice).row()
@@ -121,7 +155,7 @@ def evaluate_source(loaded: Loaded, model: Model = None, progress: Progress = si
         raise LeadlightError(
             "No record has a label to measure against; add a `label` column or give verdicts."
         )
-    results = score_source(Loaded(labelled, [], loaded.case), model, progress)
+    results = list(score_source(Loaded(labelled, [], loaded.case), model, progress))
     choice = results[0].choice
     estimates = evaluate(
         np.array([result.score.value or 0.0 for result in results]),
@@ -142,39 +176,3 @@ def evaluate_source(loaded: Loaded, model: Model = None, progress: Progress = si
         if seen
         else "",
     }
-
-
-def waiting(case: Case, kind: Kind) -> int:
-    """How many records still lack a score from the active checkpoint."""
-    return records.counts(case).get(kind.name, 0) - scores.count(case, checkpoints.active(case, kind).hash)
-
-
-def start_job(case: Case) -> None:
-    if any(waiting(case, kind) for kind in KINDS.values()):
-        jobs.start(case, "score", "Scoring records")
-
-
-def score_task(case: Case, progress: Progress) -> str:
-    """Asks again after each pass, so that records and checkpoints that came meanwhile are not missed."""
-    done = 0
-    while passed := sum(_score_waiting(case, kind, progress) for kind in KINDS.values()):
-        done += passed
-    return f"Scored {done:,} record{'s' * (done != 1)}."
-
-
-def _score_waiting(case: Case, kind: Kind, progress: Progress) -> int:
-    choice = checkpoints.active(case, kind)
-    todo: Sequence[tuple[str, int]] = scores.unscored(case, kind, choice.hash)
-    if not todo:
-        return 0
-    checkpoint, cache = choice.load(progress), VectorStore(case.folder)
-    from mmcore.analysis.scoring import score_records
-
-    for start in range(0, len(todo), _STORED_AT_ONCE):
-        keys, revisions = zip(*todo[start : start + _STORED_AT_ONCE], strict=True)
-        report = part_of(progress, start, len(keys), len(todo))
-        report(f"Scoring {kind.name}s", 0.0)
-        found = list(score_records(checkpoint, records.with_keys(case, keys), cache, report))
-        stored = [scores.StoredScore(key, s.value, s.note) for key, s in zip(keys, found, strict=True)]
-        scores.add(case, choice.hash, stored, revisions)
-    return len(todo)

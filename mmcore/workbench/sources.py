@@ -1,15 +1,17 @@
 """Records from a file, folder, ZIP, case or data frame, without importing them."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from mmcore.errors import LeadlightError
 from mmcore.progress import Progress, silent
 from mmcore.readers.entries import DateOrder, Entry, Options, place
+from mmcore.readers.files import File
 from mmcore.readers.reading import Keeper
 from mmcore.readers.source import read_path, read_rows
+from mmcore.readers.spool import Spool
 from mmcore.records import Kind, Record
 from mmcore.store import records
 from mmcore.store.case import Case, is_case
@@ -23,37 +25,47 @@ Source: TypeAlias = "str | Path | pandas.DataFrame"
 
 @dataclass(frozen=True)
 class Loaded:
-    records: list[Record]
+    records: Sequence[Record]
     """Every row in input order, duplicates and rows without a slot included."""
     problems: list[str]
     """One sentence for each row that was rejected or not fully understood."""
     case: Case | None = None
 
 
-def load(source: Source, kind: Kind | None = None, progress: Progress = silent) -> Loaded:
-    """For a case, `kind` chooses among its records; elsewhere it says how to read the columns."""
+def load(
+    source: Source, kind: Kind | None = None, progress: Progress = silent, *, spooled: bool = False
+) -> Loaded:
+    """For a case, `kind` chooses among its records; elsewhere it says how to read the columns.
+
+    `spooled` is for callers that only go through the records in order: memory then stays flat.
+    """
+    loaded: Spool[Record] | list[Record] = Spool(stays=_has_open_files) if spooled else []
     if isinstance(source, str | Path) and is_case(folder := Path(source).expanduser()):
         case = Case(folder)
-        return Loaded(list(records.of_kind(case, kind) if kind else records.select(case)), [], case)
+        for record in records.of_kind(case, kind) if kind else records.select(case):
+            loaded.append(record)
+        return Loaded(loaded, [], case)
+    remarked = []
     # No score depends on a date, so a doubtful one need not stop anybody here.
-    found = list(entries(source, Options(kind, dates=DateOrder.AS_WRITTEN), Keeper(), progress))
-    loaded = []
-    for done, entry in enumerate(found):
-        if entry.record and entry.is_screenshot:
-            progress("Reading text in pictures", done / len(found))
-            loaded.append(read_pictures(entry.record))
-        elif entry.record:
-            loaded.append(entry.record)
+    for entry in entries(source, Options(kind, dates=DateOrder.AS_WRITTEN), Keeper(), progress):
+        if entry.record:
+            loaded.append(read_pictures(entry.record) if entry.is_screenshot else entry.record)
+        if entry.remarks:
+            remarked.append(replace(entry, record=None))
     problems = [
         f"{place(entry.file, entry.row)}: {remark}"
         + (" Rename the columns, or import the table with --map." if entry.question else "")
-        for entry in found
+        for entry in remarked
         if not (entry.skipped and loaded)
         for remark in entry.remarks
     ]
     if not loaded:
         raise LeadlightError(problems[0] if problems else f"There are no records in {name_of(source)}.")
     return Loaded(loaded, problems)
+
+
+def _has_open_files(record: Record) -> bool:
+    return any(isinstance(photo.source, File) for photos in record.photos.values() for photo in photos)
 
 
 def entries(source: Source, options: Options, keeper: Keeper, progress: Progress = silent) -> Iterator[Entry]:

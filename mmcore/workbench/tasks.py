@@ -7,7 +7,7 @@ TASKS = {
     "link": "mmcore.workbench.linking:link_task",
     "report": "mmcore.views.report:report_task",
     "verify": "mmcore.workbench.verifying:verify_task",
-    "score": "mmcore.workbench.scoring:score_task",
+    "score": "mmcore.workbench.score_job:score_task",
     "train": "mmcore.workbench.training:train_task",
     "retrain": "mmcore.workbench.training:retrain_task",
     "experiment": "mmcore.workbench.experiments:experiment_task",

@@ -6,7 +6,7 @@ from PIL import Image
 from mmcore.content import ocr
 from mmcore.records import AD
 from mmcore.store import picture_texts, records, scores
-from mmcore.workbench import picture_text, scoring
+from mmcore.workbench import picture_text, score_job
 from mmcore.workbench.importing import import_sources
 from mmcore.workbench.sources import load
 from tests.importing.samples import encoded, picture, screenshot, write
@@ -56,7 +56,7 @@ def test_a_correction_outranks_the_reading_and_asks_for_a_new_score(scored_case,
 def test_the_job_reads_high_priorities_first_and_only_once(scored_case, monkeypatch):
     seen = []
     monkeypatch.setattr(ocr, "read_text", lambda data: seen.append(data) or "words")
-    monkeypatch.setattr(scoring, "score_task", lambda case, progress: seen.append("scored"))
+    monkeypatch.setattr(score_job, "score_task", lambda case, progress: seen.append("scored"))
     for _ in range(2):
         picture_text.read_pictures_task(scored_case, lambda *_: None)
     assert seen == [picture(1), picture(2), picture(0), "scored"]

@@ -9,7 +9,8 @@ import torch
 from scipy import sparse
 from sklearn.feature_extraction import DictVectorizer
 
-from mmcore.analysis.scoring import RECORDS_A_CHUNK, with_picture_text
+from mmcore.analysis.score import RECORDS_A_CHUNK
+from mmcore.analysis.scoring import with_picture_text
 from mmcore.content.drugs import Vocabulary
 from mmcore.content.folding import Reading
 from mmcore.content.indicators import find_indicators, find_keywords

@@ -1,0 +1,168 @@
+"""Running an encoder that is not being trained, as fast as this machine can.
+
+On a CPU each core takes its own small batch through a graph. On a GPU the cores decode photos, and large
+batches run in half precision.
+"""
+
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import partial
+from typing import Any, Protocol
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from mmcore.content.folding import Reading
+from mmcore.models.detector import Detector
+from mmcore.models.graphs import Graph, Trace, graph
+from mmcore.models.image_encoder import SIDE, readable_squares
+from mmcore.models.text_encoders import Transformer
+from mmcore.models.winograd import with_winograd
+from mmcore.progress import Progress, silent
+from mmcore.records import Photo, Slot
+
+_TOKENS_A_BATCH, _TOKENS_A_GPU_BATCH = 1536, 32_768
+_PHOTOS_A_BATCH, _PHOTOS_A_GPU_BATCH = 16, 128
+_TOKENS_A_GRAPH_RUN = 512
+
+Batches = Iterator[tuple[Sequence[int], np.ndarray]]
+"""Places among the items, with their vectors. A photo that cannot be decoded is in no batch."""
+
+
+class Encode(Protocol):
+    """Encodes a slot's readings or photos: here, or on a cluster."""
+
+    def __call__(
+        self, detector: Detector, slot: Slot, items: Sequence[Any], progress: Progress
+    ) -> Batches: ...
+
+
+def stage_of(slot: Slot) -> str:
+    return "Reading text" if slot.is_text else "Looking at photos"
+
+
+def encode_here(detector: Detector, slot: Slot, items: Sequence[Any], progress: Progress) -> Batches:
+    done = 0
+    with _cores() as cores:
+        for places, vectors in (_texts if slot.is_text else _photos)(detector, slot, items, cores, progress):
+            progress(stage_of(slot), done / len(items))
+            done += len(places)
+            yield places, vectors
+
+
+def feature_maps(detector: Detector, slot: Slot, squares: Sequence[np.ndarray]) -> Tensor:
+    """Photos x channels x rows x columns."""
+    if not (graphs := _photo_graphs(detector, slot, silent)):
+        return detector.image_encoder(slot).maps(torch.from_numpy(np.stack(squares)))
+    with _cores() as cores:
+        return torch.from_numpy(np.concatenate(list(cores.map(graphs[0], np.stack(squares)[:, None]))))
+
+
+@contextmanager
+def _cores() -> Iterator[ThreadPoolExecutor]:
+    cores = ThreadPoolExecutor(torch.get_num_threads())
+    try:
+        yield cores
+    finally:
+        cores.shutdown(cancel_futures=True)
+
+
+def _with_torch(detector: Detector, encoder: Callable[[Any], Tensor], batch: Sequence[Any]) -> np.ndarray:
+    for half in (detector.device.type == "cuda", False):
+        with torch.no_grad(), torch.autocast("cuda", torch.float16, enabled=half):
+            vectors = encoder(batch).float().cpu().numpy()
+        if np.isfinite(vectors).all():  # half precision overflows at 65,504
+            break
+    return vectors
+
+
+def _texts(
+    detector: Detector, slot: Slot, readings: Sequence[Reading], cores: ThreadPoolExecutor, _: Progress
+) -> Batches:
+    encoder, on_cpu = detector.text_encoder_of(slot), detector.device.type == "cpu"
+    lengths = [encoder.length(reading) + 2 for reading in readings]
+    waiting = sorted(range(len(readings)), key=lengths.__getitem__)
+    if on_cpu and isinstance(encoder, Transformer) and (run := _text_graph(detector, slot, encoder)):
+        # Only texts of one length share a run, so that nothing is padded.
+        batches = [
+            batch
+            for length, alike in itertools.groupby(waiting, lengths.__getitem__)
+            for batch in pieces(list(alike), max(1, _TOKENS_A_GRAPH_RUN // length))
+        ][::-1]
+        ids = (np.array([encoder.token_ids(readings[at]) for at in batch]) for batch in batches)
+        yield from zip(batches, cores.map(run, ids), strict=True)
+        return
+    while waiting:
+        size = max(1, (_TOKENS_A_BATCH if on_cpu else _TOKENS_A_GPU_BATCH) // lengths[waiting[-1]])
+        batch, waiting[-size:] = waiting[-size:], []
+        yield batch, _with_torch(detector, encoder, [readings[at] for at in batch])
+
+
+def _photos(
+    detector: Detector, slot: Slot, photos: Sequence[Photo], cores: ThreadPoolExecutor, progress: Progress
+) -> Batches:
+    def decoded(batch: Sequence[int], each: Callable[..., Any] = map) -> tuple[list[int], list[np.ndarray]]:
+        squares = readable_squares([photos[at] for at in batch], each=each)
+        return [batch[at] for at in squares], list(squares.values())
+
+    def through(maps: Graph, pool: Graph, batch: Sequence[int]) -> tuple[list[int], np.ndarray]:
+        places, squares = decoded(batch)
+        # One picture's maps stay in the processor's cache, while a head's large weights serve a whole batch.
+        return places, pool(np.concatenate([maps(s[None]) for s in squares])) if places else np.zeros(0)
+
+    if graphs := _photo_graphs(detector, slot, progress):
+        batches = _shared_evenly(len(photos), torch.get_num_threads())
+        yield from (found for found in cores.map(partial(through, *graphs), batches) if found[0])
+        return
+    encoder = detector.image_encoder(slot, progress)
+    size = _PHOTOS_A_BATCH if detector.device.type == "cpu" else _PHOTOS_A_GPU_BATCH
+    for batch in pieces(range(len(photos)), size):
+        places, squares = decoded(batch, cores.map)
+        if places:
+            yield places, _with_torch(detector, encoder, squares)
+
+
+def pieces(places: Sequence[int], size: int) -> list[Sequence[int]]:
+    return [places[start : start + size] for start in range(0, len(places), size)]
+
+
+def _shared_evenly(count: int, cores: int) -> list[Sequence[int]]:
+    batches = min(count, cores * -(-count // (cores * _PHOTOS_A_BATCH)))
+    return [range(start, count, batches) for start in range(batches)]
+
+
+def _text_graph(detector: Detector, slot: Slot, encoder: Transformer) -> Graph | None:
+    def trace() -> Trace:
+        one, other = (torch.arange(5, 5 + rows * length).view(rows, -1) for rows, length in ((2, 4), (3, 7)))
+        return Trace(encoder.loaded(), encoder.unpadded, one, other)
+
+    if slot.name in detector.fine_tuned:  # it is in torch already, and as fast there
+        return None
+    return graph(detector.graph_name(slot), trace, is_public=True)
+
+
+def _photo_graphs(detector: Detector, slot: Slot, progress: Progress) -> tuple[Graph, Graph] | None:
+    """From pixels to feature maps, and from those to vectors."""
+
+    def pictures() -> Tensor:
+        return torch.from_numpy(np.random.default_rng(0).integers(256, size=(2, SIDE, SIDE, 3), dtype="u1"))
+
+    def trace_maps() -> Trace:
+        progress("Preparing the photo encoder", 0.0)
+        encoder = with_winograd(detector.image_encoder(slot, progress))
+        return Trace(encoder, encoder.maps, *pictures().split(1))
+
+    def trace_pool() -> Trace:
+        encoder = detector.image_encoder(slot, progress)
+        maps = encoder.maps(pictures()).contiguous()
+        return Trace(encoder, encoder.pool, maps, maps[[1, 0, 1]])
+
+    if detector.device.type != "cpu":
+        return None
+    name, is_public = detector.graph_name(slot, progress), slot.name not in detector.fine_tuned
+    maps = graph(f"{name}-maps", trace_maps, is_public=is_public)
+    pool = maps and graph(f"{name}-pool", trace_pool, is_public=is_public)
+    return (maps, pool) if maps and pool else None

@@ -1,0 +1,49 @@
+"""Loading the app's models while the user reads the first page, so that the first score need not wait."""
+
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+
+from mmcore.errors import LeadlightError
+from mmcore.models.config import SKIP_GRAM
+from mmcore.records import KINDS, Photo, Record
+from mmcore.settings import ASSETS
+from mmcore.store.case import Case
+from mmcore.workbench import checkpoints, scoring
+from mmcore.workbench.checkpoints import Choice
+
+_SECONDS_FOR_THE_PAGE = 2.0
+_warmed: set[str] = set()
+
+
+def start(case: Case) -> None:
+    active = (checkpoints.active(case, kind) for kind in KINDS.values())
+    if cold := [choice for choice in active if choice.hash not in _warmed]:
+        _warmed.update(choice.hash for choice in cold)
+        timer = threading.Timer(_SECONDS_FOR_THE_PAGE, _warm, [cold])
+        timer.daemon = True
+        timer.start()
+
+
+def _warm(choices: Sequence[Choice]) -> None:
+    for step in (scoring.score_record, scoring.explain_record):
+        for choice in filter(_needs_no_download, choices):
+            with suppress(LeadlightError, OSError):  # it is reported when the model is really needed
+                step(choice, _example(choice), None)
+
+
+def _needs_no_download(choice: Choice) -> bool:
+    """A download is announced and shows its progress, so it never starts here."""
+    from mmcore.models import pretrained
+
+    config = choice.card.config
+    names = {config.text_encoder, *[config.image_encoder] * choice.card.reads_photos} - {SKIP_GRAM}
+    if not (is_here := all(map(pretrained.is_here, names))):
+        _warmed.discard(choice.hash)
+    return is_here
+
+
+def _example(choice: Choice) -> Record:
+    text, photos = choice.kind.slots[:2]
+    photo = Photo.from_bytes("logo.png", (ASSETS / "demo" / "pictures" / "logo.png").read_bytes())
+    return Record("", choice.kind, {text.name: "Bicicleta usada en venta, #bike 🚲"}, {photos.name: (photo,)})
