@@ -18,6 +18,8 @@ from mmcore.models.pretrained import silence_transformers
 from mmcore.records import Photo
 
 SIDE = 224
+_DECODED_SIDE = 2 * SIDE
+"""A JPEG that is decoded any smaller comes out blurred enough to move scores."""
 
 
 def squeezed(image: Image.Image) -> Image.Image:
@@ -34,7 +36,7 @@ def readable_squares(
 
     def pixels(photo: Photo) -> np.ndarray | None:
         with suppress(UnreadablePhoto, FileNotFoundError):
-            return np.asarray(square(decode(photo.read(), at_least=SIDE)))
+            return np.asarray(square(decode(photo.read(), at_least=_DECODED_SIDE)))
         return None
 
     return {at: found for at, found in enumerate(each(pixels, photos)) if found is not None}

@@ -118,11 +118,14 @@ def _photos(
         yield from (found for found in cores.map(partial(through, *graphs), batches) if found[0])
         return
     encoder = detector.image_encoder(slot, progress)
-    size = _PHOTOS_A_BATCH if detector.device.type == "cpu" else _PHOTOS_A_GPU_BATCH
+    on_cpu = detector.device.type == "cpu"
+    size = _PHOTOS_A_BATCH if on_cpu or len(photos) <= _PHOTOS_A_BATCH else _PHOTOS_A_GPU_BATCH
     for batch in pieces(range(len(photos)), size):
         places, squares = decoded(batch, cores.map)
         if places:
-            yield places, _with_torch(detector, encoder, squares)
+            # cuDNN takes seconds to plan for each new size of batch, so a short one is filled up.
+            filled = squares if on_cpu else (squares * size)[:size]
+            yield places, _with_torch(detector, encoder, filled)[: len(places)]
 
 
 def pieces(places: Sequence[int], size: int) -> list[Sequence[int]]:

@@ -46,7 +46,7 @@ def load(case: Case, name: str) -> Mapping[str, Any] | None:
         return None
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=8)
 def _read(file: Path, written: tuple[int, ...]) -> dict[str, Any]:
     """`written` is there for the cache alone."""
     readers: dict[str, Any] = {".parquet": pd.read_parquet, ".npy": np.load, ".json": json.load}

@@ -79,6 +79,13 @@ def of_kind(case: Case, kind: Kind) -> Iterator[Record]:
     return select(case, "kind = ?", (kind.name,))
 
 
+def after(case: Case, kind: Kind, number: int) -> Iterator[tuple[int, Record]]:
+    """The records that came after the one with this number, with their own numbers."""
+    where, parameters = "seq > ? AND seq <= ? AND +kind = ?", (number, version(case)[0] or 0, kind.name)
+    numbers = case.db.execute(f"SELECT seq FROM records WHERE {where} ORDER BY seq", parameters)
+    return zip((seq for (seq,) in numbers), select(case, where, parameters), strict=True)
+
+
 def with_id(case: Case, record_id: str) -> list[Record]:
     return list(select(case, "id = ?", (record_id,)))
 
@@ -101,5 +108,6 @@ def version(case: Case) -> tuple[int, int]:
 
 
 def label_counts(case: Case, kind: Kind) -> dict[Label, int]:
-    query = f"SELECT {LATEST_LABEL} AS label, count(*) FROM records WHERE kind = ? GROUP BY label"
+    query = f"""SELECT {LATEST_LABEL} AS label, count(*) FROM records
+        WHERE seq IN (SELECT record FROM labels) AND +kind = ? GROUP BY label"""
     return {Label(label): count for label, count in case.db.execute(query, (kind.name,)) if label}

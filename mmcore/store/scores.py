@@ -96,8 +96,18 @@ def of_keys(case: Case, checkpoint: str, keys: Sequence[str]) -> dict[str, Store
 def count(case: Case, checkpoint: str, at_least: float | None = None) -> int:
     """Records that were put to the checkpoint, or only those that scored `at_least`."""
     chosen = "?2 IS NULL" if at_least is None else "score >= ?2"
-    query = f"SELECT count(*) FROM scores CROSS JOIN records ON {_CURRENT} WHERE {chosen}"
+    query = f"""SELECT (SELECT count(*) FROM scores WHERE checkpoint = ?1 AND revision = 0 AND {chosen})
+        + coalesce(sum((scores.revision = records.revision) - (scores.revision = 0)), 0)
+        FROM records CROSS JOIN scores ON checkpoint = ?1 AND record = seq
+        WHERE records.revision > 0 AND {chosen}"""
     return case.db.execute(query, (checkpoint, at_least)).fetchone()[0]
+
+
+def by_number(case: Case, checkpoint: str) -> dict[int, float | None]:
+    """All current scores, by the record's number."""
+    first = "SELECT record, score FROM scores WHERE checkpoint = ?1 AND revision = 0"
+    revised = f"SELECT seq, score FROM records LEFT JOIN scores ON {_CURRENT} WHERE records.revision > 0"
+    return dict(case.db.execute(first, (checkpoint,))) | dict(case.db.execute(revised, (checkpoint,)))
 
 
 def count_provisional(case: Case, checkpoint: str) -> int:

@@ -1,27 +1,26 @@
 """Where all records of a kind stand, for charts that colour or filter by it."""
 
-import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from mmcore.records import Kind, Record
 from mmcore.store import records
 from mmcore.store.case import Case
 
 
-def labels_and_scores(
-    case: Case, kind: Kind, checkpoint: str, among: Sequence[str] | None = None
-) -> list[tuple[str, str | None, float | None]]:
-    """Each record's key, present label and score."""
-    chosen = "kind = ?" if among is None else "key IN (SELECT value FROM json_each(?))"
-    query = f"""SELECT key, {records.LATEST_LABEL}, score FROM records LEFT JOIN scores
-        ON checkpoint = ? AND record = seq AND scores.revision = records.revision
-        WHERE {chosen} ORDER BY seq"""
-    return case.db.execute(query, (checkpoint, kind.name if among is None else json.dumps(among))).fetchall()
+def keys(case: Case, kind: Kind) -> dict[int, str]:
+    """By the record's number."""
+    return dict(case.db.execute("SELECT seq, key FROM records WHERE kind = ?", (kind.name,)))
+
+
+def labels(case: Case) -> dict[int, str | None]:
+    """By the record's number: its present label, if it has ever had one."""
+    return dict(case.db.execute("SELECT record, label FROM labels ORDER BY seq"))
 
 
 def content_version(case: Case, kind: Kind) -> list[int]:
     """Changes when a record of the kind is added or its pictures' text changes, but not with a label."""
-    query = "SELECT count(*), coalesce(sum(revision), 0) FROM records WHERE kind = ?"
+    revisions = "SELECT coalesce(sum(revision), 0) FROM records WHERE revision > 0 AND +kind = ?1"
+    query = f"SELECT count(*), ({revisions}) FROM records WHERE kind = ?1"
     return list(case.db.execute(query, (kind.name,)).fetchone())
 
 

@@ -4,6 +4,7 @@ import json
 from functools import cache
 from textwrap import wrap
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
@@ -91,7 +92,7 @@ def _around(degrees: list[float]) -> tuple[float, float]:
 
 
 @cache
-def _outlines() -> dict[str, list[float | None]]:
+def _outlines() -> dict[str, np.ndarray]:
     lines = json.loads((ASSETS / "outlines.json").read_bytes())["lines"]
-    points = [point for line in lines for point in (*line, (None, None))]
-    return {"x": [x for x, _ in points], "y": [y for _, y in points]}
+    x, y = np.array([point for line in lines for point in (*line, (None, None))], np.float32).T
+    return {"x": x, "y": y}

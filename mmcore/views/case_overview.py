@@ -1,7 +1,5 @@
 """The case in numbers and charts. A click on a bar or a place lists the records behind it."""
 
-from pathlib import Path
-
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
@@ -46,7 +44,8 @@ def charts(case: Case) -> None:
     """Of the kind that the ranking above shows."""
     present = records.counts(case)
     name = asked if (asked := st.query_params.get("kind", "")) in present else next(iter(present))
-    facts = _facts(case.folder, name, records.version(case))
+    with st.spinner("Counting…"):
+        facts = overview.describe(case, KINDS[name])
     st.subheader(f"The {name}s at a glance")
     st.caption("Click a bar or a place to list its records.")
 
@@ -85,13 +84,6 @@ def charts(case: Case) -> None:
         _left_out(len(facts), len(placed), "no location, or one that is unknown or could be several places")
         st.caption("Place names: GeoNames (CC BY 4.0).")
     _records(case, picked, "by_time_or_place")
-
-
-@st.cache_data(max_entries=4, show_spinner="Counting…")
-def _facts(folder: Path, kind: str, version: tuple[int, int]) -> pd.DataFrame:
-    """`version` is there for the cache alone."""
-    with Case(folder) as case:
-        return overview.describe(case, KINDS[kind])
 
 
 def _chart(binned: pd.DataFrame, figure: go.Figure, key: str, when_empty: str = "") -> list[str]:

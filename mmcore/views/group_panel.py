@@ -19,7 +19,7 @@ from mmcore.workbench import group_overview, linking, overview
 from mmcore.workbench.dossier import Scope
 from mmcore.workbench.group_overview import Priority
 
-_RECORDS_SHOWN = 2000
+_RECORDS_SHOWN = 1000
 _REASONS_A_PAGE = 5
 
 

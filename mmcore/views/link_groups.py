@@ -1,11 +1,10 @@
 """The list of a case's groups, what was left out of linking, and people's corrections."""
 
-from pathlib import Path
-
 import streamlit as st
 
 from mmcore.store import records, rulings
 from mmcore.store.case import Case
+from mmcore.views.memory import remembered
 from mmcore.views.ranking import preview
 from mmcore.views.reasons import reason_evidence, reason_heading
 from mmcore.views.reviewer import reviewer
@@ -19,12 +18,9 @@ _COMMON_SHOWN = 20
 
 
 def overview(case: Case) -> tuple[dict[str, Priority], list[Summary]]:
-    """Remembered for this tab only, so that nothing of a case outlives it in the server."""
-    version: tuple[Path, str] = case.folder, group_overview.version(case)
-    if st.session_state.get("groups", (None,))[0] != version:
-        known = group_overview.priorities(case)
-        st.session_state["groups"] = version, known, group_overview.summaries(case, known)
-    return st.session_state["groups"][1:]
+    version = group_overview.version(case)
+    known = remembered("priorities", version, lambda: group_overview.priorities(case))
+    return known, remembered("groups", version, lambda: group_overview.summaries(case, known))
 
 
 def credits(case: Case, kinds: set[str] | None = None) -> None:

@@ -70,8 +70,8 @@ def figure(dots: pd.DataFrame, styles: Styles, names: pd.DataFrame) -> go.Figure
                     y=own["y"].to_numpy(np.float32),
                     name=f"{safe(group)} ({own['records'].sum():,})",
                     mode="markers",
-                    customdata=own["dot"].tolist(),
-                    hovertext=own["hover"].tolist(),
+                    customdata=own["dot"].to_numpy(object),
+                    hovertext=own["hover"].to_numpy(object),
                     hoverinfo="text",
                     marker={"size": size, "symbol": symbol, "opacity": 0.85}
                     | ({"color": colour} if colour else by_score),

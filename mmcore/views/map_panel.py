@@ -7,13 +7,13 @@ from mmcore.analysis.maps.thinning import dots, signposts
 from mmcore.records import Label
 from mmcore.store import records, verdicts
 from mmcore.store.case import Case
-from mmcore.views import map_chart
+from mmcore.views import map_chart, memory
 from mmcore.views.ranking import preview
 from mmcore.views.reviewer import reviewer
 from mmcore.views.selections import counted, show_selection
 from mmcore.views.shell import plain
 from mmcore.views.tag_charts import safe
-from mmcore.workbench import communities, standing
+from mmcore.workbench import communities
 from mmcore.workbench.checkpoints import Choice
 from mmcore.workbench.maps import Map
 
@@ -24,8 +24,7 @@ _HOVER_LENGTH = 90
 @st.fragment
 def show(case: Case, choice: Choice, drawn: Map, colouring: str) -> None:
     placed = drawn.placed
-    standings = standing.of(case, choice, placed.index.tolist() if len(placed) <= _PREVIEWS_UP_TO else None)
-    points = placed.join(standings).sort_values("score", ascending=False, kind="stable")
+    points = placed.join(memory.standings(case, choice)).sort_values("score", ascending=False, kind="stable")
     names = signposts(points, drawn.cluster_words)
     titles = {n: f"{n + 1}. {words or 'no telling words'}" for n, words in enumerate(drawn.cluster_words)}
     points["cluster"] = points["cluster"].map(titles)
@@ -59,8 +58,9 @@ def _hovers(case: Case, shown: pd.DataFrame) -> list[str]:
         lines = [preview(record) for record in records.with_keys(case, shown.index.tolist())]
     else:
         lines = shown["cluster"].tolist()
+    escaped = {line: safe(line, _HOVER_LENGTH) for line in set(lines)}
     return [
-        safe(line, _HOVER_LENGTH) + f"<br>and {count - 1:,} more here" * (count > 1)
+        escaped[line] + f"<br>and {count - 1:,} more here" * (count > 1)
         for line, count in zip(lines, shown["records"].tolist(), strict=True)
     ]
 

@@ -78,7 +78,8 @@ def sunburst(wedges: Sequence[Wedge]) -> go.Figure:
 def network(tags: pd.DataFrame, ties: Sequence[tuple[str, str]], titles: Sequence[str]) -> go.Figure:
     """A point's custom data is its tag."""
     figure = go.Figure()
-    x, y = ([end for tie in ties for end in (*tags.loc[list(tie), axis], None)] for axis in "xy")
+    places = (tags[axis].to_dict() for axis in "xy")
+    x, y = ([end for one, other in ties for end in (at[one], at[other], None)] for at in places)
     figure.add_scatter(
         x=x,
         y=y,

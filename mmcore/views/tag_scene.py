@@ -1,6 +1,6 @@
 """What the views of the Communities page share: the filters, and the posts that pass them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,6 +12,8 @@ from mmcore.analysis.hashtags.posts import Posts
 from mmcore.content.drugs import Vocabulary
 from mmcore.records import Kind
 from mmcore.store.case import Case
+from mmcore.views import memory
+from mmcore.views.memory import Value
 from mmcore.views.selections import counted, show_selection
 from mmcore.workbench import checkpoints, communities, standing
 from mmcore.workbench.checkpoints import Choice
@@ -26,6 +28,12 @@ class Scene:
     survey: Survey
     standings: pd.DataFrame
     posts: Posts
+    version: object
+    """Changes whenever `posts` or the drug words do."""
+
+    def once(self, name: str, work_out: Callable[[], Value], *settings: object) -> Value:
+        """Worked out again only when the scene or the settings change."""
+        return memory.remembered(name, (self.version, settings), work_out)
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
@@ -33,7 +41,7 @@ class Scene:
 
     @cached_property
     def drugs(self) -> pd.DataFrame:
-        uses = self.survey.drugs(self.vocabulary)
+        uses = self.survey.drugs
         return uses[uses["post"].isin(self.posts.table.index)]
 
     def show(self, posts: "Sequence[int] | np.ndarray", title: str, key: str) -> None:
@@ -43,14 +51,20 @@ class Scene:
 
 def filtered_scene(case: Case, kind: Kind, survey: Survey) -> Scene:
     choice = checkpoints.active(case, kind)
-    standings, everything = standing.of(case, choice), survey.found.posts
+    standings, everything = memory.standings(case, choice), survey.found.posts
     with st.container(horizontal=True, vertical_alignment="center"):
         with st.popover("Filter", icon=":material/filter_list:"):
             chosen = _filter(everything.table["day"].dropna())
-        posts = chosen.apply(everything, standings)
-        share = f"**{len(posts.table):,}** of " * (chosen != standing.Filter())
+        is_filtered = chosen != standing.Filter()
+        version = survey.version, chosen, is_filtered and standing.version(case, choice)
+        posts = (
+            memory.remembered("posts", version, lambda: chosen.apply(everything, standings))
+            if is_filtered
+            else everything
+        )
+        share = f"**{len(posts.table):,}** of " * is_filtered
         st.markdown(f"{share}{counted(len(everything.table), 'post')} with hashtags")
-    return Scene(case, choice, survey, standings, posts)
+    return Scene(case, choice, survey, standings, posts, version)
 
 
 def _filter(days: pd.Series) -> standing.Filter:

@@ -21,7 +21,9 @@ _ALL_POSTS, _ALL_DRUGS = "All posts", "Any drug"
 
 
 def drugs(scene: Scene) -> None:
-    wedges = sunbursts.by_drug(scene.posts, scene.drugs, _tags_kept())
+    wedges = scene.once(
+        "drugs", lambda: sunbursts.by_drug(scene.posts, scene.drugs, _tags_kept()), _tags_kept()
+    )
     _explore(scene, wedges, "drugs", "No tag here names a known drug. You can add your own words below.")
     st.caption("People who use, report on or recover from a drug share its tags. A wedge is no evidence.")
     with st.expander("Your own drug words"), st.form("drug_words", border=False), friendly_errors():
@@ -48,9 +50,8 @@ def places(scene: Scene) -> None:
         **by_drug.to_dict(),
     }
     wanted = groups[chosen] if chosen in groups else scene.posts.carrying(typed_tags(chosen))
-    wedges = sunbursts.by_place(
-        scene.posts.only(scene.posts.table.index.isin(wanted)), scene.survey.places, chosen
-    )
+    posts = scene.posts.only(scene.posts.table.index.isin(wanted))
+    wedges = scene.once("places", lambda: sunbursts.by_place(posts, scene.survey.places, chosen), chosen)
     _explore(scene, wedges, "places", "None of these posts names a known place, in a tag or as its location.")
     if wedges:
         st.caption(
@@ -62,21 +63,23 @@ def places(scene: Scene) -> None:
 
 def groups(scene: Scene) -> None:
     found = scene.survey.found
-    wedges = sunbursts.by_community(scene.posts, found, _tags_kept())
+    wedges = scene.once(
+        "communities", lambda: sunbursts.by_community(scene.posts, found, _tags_kept()), _tags_kept()
+    )
     clicked = _explore(scene, wedges, "groups", "")
     st.subheader("Accounts that share rarer tags")
-    titles = found.titles[sorted(scene.posts.uses["tag"].map(found.tags["community"]).unique())].tolist()
+    titles = found.titles[sorted(found.tags["community"][scene.posts.uses["tag"].unique()].unique())].tolist()
     branch = next(wedge.label for wedge in wedges if wedge.id.split("/") == clicked.split("/")[:2])
     title = st.selectbox(
         "In the community", titles, titles.index(branch) if branch in titles else 0, width=480
     )
     members = found.tags.index[found.titles[found.tags["community"]] == title]
-    pairs = trends.rare_tag_pairs(scene.posts, members)
+    pairs = scene.once("pairs", lambda: trends.rare_tag_pairs(scene.posts, members), title)
     if pairs.empty:
         st.caption("No two named accounts share a rare tag of this community.")
         return
     st.caption("Tags that only a few accounts use. Sharing one is a reason to look, not a link. Click a row.")
-    pairs.index = pairs["first"] + " and " + pairs["second"]
+    pairs = pairs.set_axis(pairs["first"] + " and " + pairs["second"])
     shown = pairs.drop(columns="posts").set_axis(["Account", "Other account", "Rare tags of both"], axis=1)
     if both := picked_row(shown, "pairs"):
         scene.show(pairs["posts"][[both]].iloc[0], both, "pair")

@@ -43,7 +43,8 @@ def over_time(scene: Scene) -> None:
 
 
 def slang(scene: Scene) -> None:
-    found = trends.slang_candidates(scene.posts, scene.drugs, scene.survey.explained_tags(scene.vocabulary))
+    known_tags = scene.survey.explained_tags
+    found = scene.once("slang", lambda: trends.slang_candidates(scene.posts, scene.drugs, known_tags))
     if found.empty:
         st.info(
             "No unknown tag is used with known drug tags by three accounts or more.",

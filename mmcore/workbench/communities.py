@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 
@@ -30,16 +31,10 @@ class Survey:
     """By tag: `betweenness`, `clustering`, its `words` with spaces between, and whether it `is_place`."""
     places: pd.DataFrame
     is_current: bool
-
-    def drugs(self, vocabulary: Vocabulary) -> pd.DataFrame:
-        return sunbursts.drug_uses(self.found.posts, self.details["words"].to_dict(), vocabulary)
-
-    def explained_tags(self, vocabulary: Vocabulary) -> list[str]:
-        """Those that name a place or are in the vocabulary, and so are no new slang."""
-        rows = self.details[["words", "is_place"]].itertuples()
-        return [
-            tag for tag, words, is_place in rows if is_place or vocabulary.in_tag(tag, tuple(words.split()))
-        ]
+    drugs: pd.DataFrame
+    explained_tags: list[str]
+    """Those that name a place or are in the vocabulary, and so are no new slang."""
+    version: object
 
 
 def of_records(found: Iterable[Record]) -> Communities:
@@ -103,6 +98,7 @@ def survey_task(case: Case, progress: Progress, kind: str) -> str:
         "places": sunbursts.place_uses(found.posts),
     }
     caches.save(case, f"hashtags-{kind}", parts)
+    _kept(case, KINDS[kind])
     return counts_sentence(found)
 
 
@@ -120,7 +116,21 @@ def _kept(case: Case, kind: Kind) -> Survey | None:
         return None
     posts = Posts(parts["table"], parts["uses"])
     found = Communities(posts, parts["tags"], parts["edges"], parts["names"], parts["modularity"])
-    return Survey(found, parts["details"], parts["places"], parts["version"] == _version(case, kind))
+    version = [kind.name, parts["version"], case.setting(_DRUG_WORDS, [])]
+    named = caches.load(case, name := f"drugs-{kind.name}")
+    if not named or named["version"] != version:
+        named = {"version": version, **_drugs_named(posts, parts["details"], vocabulary(case))}
+        caches.save(case, name, named)
+    return Survey(found, parts["details"], parts["places"], parts["version"] == _version(case, kind), **named)
+
+
+def _drugs_named(posts: Posts, details: pd.DataFrame, known: Vocabulary) -> dict[str, Any]:
+    rows = details[["words", "is_place"]].itertuples()
+    explained = [tag for tag, words, is_place in rows if is_place or known.in_tag(tag, tuple(words.split()))]
+    return {
+        "drugs": sunbursts.drug_uses(posts, details["words"].to_dict(), known),
+        "explained_tags": explained,
+    }
 
 
 def communities_by_key(case: Case, kind: Kind) -> pd.Series:

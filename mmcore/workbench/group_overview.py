@@ -8,7 +8,7 @@ from mmcore.records import KINDS
 from mmcore.store import records, scores
 from mmcore.store.case import Case
 from mmcore.store.link_index import LinkIndex
-from mmcore.workbench import checkpoints, linking
+from mmcore.workbench import checkpoints, linking, standing
 from mmcore.workbench.checkpoints import Choice
 
 
@@ -40,11 +40,13 @@ def version(case: Case) -> str:
 
 def priorities(case: Case) -> dict[str, Priority]:
     """Of the records that have a score, by key."""
+    scored = (standing.of(case, choice).dropna() for choice in choices(case))
     return {
-        stored.key: Priority(stored.score, stored.score >= choice.threshold)
-        for choice in choices(case)
-        for stored in scores.ranked(case, choice.hash)
-        if stored.score is not None
+        key: Priority(score, flagged)
+        for each in scored
+        for key, score, flagged in zip(
+            each.index.tolist(), each["score"].tolist(), each["flagged"].tolist(), strict=True
+        )
     }
 
 

@@ -2,42 +2,63 @@
 
 from itertools import chain, pairwise
 
+import numpy as np
 import pandas as pd
 
 from mmcore.content.places import locate
-from mmcore.records import Kind, Record
-from mmcore.store import records
+from mmcore.records import Kind, Label
+from mmcore.store import caches, records, standing
 from mmcore.store.case import Case
 
 VERDICTS = ("Yes", "No", "Unsure", "No label")
-_COLUMNS = ("key", "verdict", "words", "photos", "day", "location")
+_COLUMNS = ("number", "key", "words", "photos", "day", "location")
 _PERIODS = (("day", "D", 92), ("week", "W", 2 * 366), ("month", "M", 12 * 366))
 
 
 def describe(case: Case, kind: Kind) -> pd.DataFrame:
-    """Besides _COLUMNS, each slot's name is a column that says whether the record has it."""
+    """Besides _COLUMNS and `verdict`, each slot's name is a column that says whether the record has it."""
+    facts = lasting_facts(case, kind)
+    return facts.assign(verdict=verdicts(case, facts["number"].to_numpy()))
+
+
+def lasting_facts(case: Case, kind: Kind) -> pd.DataFrame:
+    """Kept in the case, so that each record is read only once."""
+    kept = (caches.load(case, name := f"overview-{kind.name}") or {}).get("facts")
     slots = [slot.name for slot in kind.slots]
-    rows = (
+    rows = [
         (
+            number,
             record.key,
-            _verdict(record),
             sum(len(text.split()) for text in record.texts.values()),
             len([*chain(*record.photos.values())]),
             record.posted_at[:10],
             record.location,
             *(slot in record.texts or slot in record.photos for slot in slots),
         )
-        for record in records.of_kind(case, kind)
-    )
-    facts = pd.DataFrame(rows, columns=[*_COLUMNS, *slots])
-    return facts.assign(day=pd.to_datetime(facts["day"], format="%Y-%m-%d", errors="coerce"))
+        for number, record in records.after(case, kind, 0 if kept is None else int(kept["number"].max()))
+    ]
+    if kept is not None and not rows:
+        return kept
+    added = pd.DataFrame(rows, columns=[*_COLUMNS, *slots])
+    added["day"] = pd.to_datetime(added["day"], format="%Y-%m-%d", errors="coerce")
+    facts = pd.concat([kept, added], ignore_index=True)
+    if rows:
+        caches.save(case, name, {"facts": facts})
+    return facts
+
+
+def verdicts(case: Case, numbers: np.ndarray) -> pd.api.extensions.ExtensionArray:
+    """One of VERDICTS for each of these records."""
+    sides = {label.value: (True, False, None).index(label.positive) for label in Label}
+    given = pd.Series(standing.labels(case), dtype=object).map(sides)
+    return pd.array(VERDICTS, dtype=str).take(given.reindex(numbers).fillna(len(VERDICTS) - 1).astype(int))
 
 
 def missing_slots(facts: pd.DataFrame, kind: Kind) -> pd.DataFrame:
     """A row for each slot that a record lacks, with the slot's title as `bin`."""
-    return pd.concat([facts[~facts[slot.name]].assign(bin=slot.title) for slot in kind.slots]).astype(
-        {"bin": pd.CategoricalDtype([slot.title for slot in kind.slots])}
-    )
+    slots, rows = np.nonzero([~facts[slot.name] for slot in kind.slots])
+    titles = pd.Categorical.from_codes(slots, [slot.title for slot in kind.slots])
+    return facts[["key", "verdict"]].iloc[rows].assign(bin=titles)
 
 
 def binned(facts: pd.DataFrame, column: str, starts: tuple[int, ...]) -> pd.DataFrame:
@@ -52,7 +73,8 @@ def by_period(facts: pd.DataFrame) -> tuple[pd.DataFrame, str]:
     dated = facts.dropna(subset="day")
     days = (dated["day"].max() - dated["day"].min()).days if len(dated) else 0
     name, code = next(((name, code) for name, code, most in _PERIODS if days <= most), ("year", "Y"))
-    return dated.assign(bin=dated["day"].dt.to_period(code).dt.start_time.dt.strftime("%Y-%m-%d")), name
+    places, starts = pd.factorize(dated["day"].dt.to_period(code))
+    return dated.assign(bin=starts.start_time.strftime("%Y-%m-%d").take(places)), name
 
 
 def by_place(facts: pd.DataFrame) -> pd.DataFrame:
@@ -63,8 +85,3 @@ def by_place(facts: pd.DataFrame) -> pd.DataFrame:
         columns=["location", "bin", "longitude", "latitude"],
     )
     return facts.merge(places.astype({"location": str}), on="location")
-
-
-def _verdict(record: Record) -> str:
-    yes, no, unsure, unlabelled = VERDICTS
-    return {True: yes, False: no, None: unsure}[record.positive] if record.label else unlabelled

@@ -30,15 +30,21 @@ def waiting(case: Case, kind: Kind) -> int:
     return records.counts(case).get(kind.name, 0) - scores.count(case, checkpoints.active(case, kind).hash)
 
 
+def _waiting_by_kind(case: Case) -> dict[Kind, int]:
+    return {kind: count for kind in KINDS.values() if (count := waiting(case, kind))}
+
+
 def start(case: Case) -> None:
-    if any(waiting(case, kind) for kind in KINDS.values()):
+    if _waiting_by_kind(case):
         jobs.start(case, "score", "Scoring records")
 
 
 def score_task(case: Case, progress: Progress) -> str:
     """Asks again after each pass, so that records and checkpoints that came meanwhile are not missed."""
+    from mmcore.workbench import overview
+
     done = 0
-    while counts := {kind: count for kind in KINDS.values() if (count := waiting(case, kind))}:
+    while counts := _waiting_by_kind(case):
         chosen = [checkpoints.active(case, kind) for kind in counts]
         large = [choice for choice in chosen if _not_encoded(case, choice) >= _FEWEST_WORTH_A_FIRST_PASS]
         for choice in large:
@@ -47,6 +53,7 @@ def score_task(case: Case, progress: Progress) -> str:
             _by_text(case, choice, progress)
         for choice in chosen:
             _in_full(case, choice, progress)
+            overview.lasting_facts(case, choice.kind)
         done += sum(counts.values())
     return f"Scored {done:,} record{'s' * (done != 1)}."
 

@@ -1,29 +1,33 @@
 """Each record's present label and score, and filters on them."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
+import numpy as np
 import pandas as pd
 
 from mmcore.analysis.hashtags.posts import Posts
-from mmcore.records import Label
-from mmcore.store import standing
+from mmcore.store import records, scores, standing
 from mmcore.store.case import Case
 from mmcore.workbench.checkpoints import Choice
-from mmcore.workbench.overview import VERDICTS
+from mmcore.workbench.overview import VERDICTS, verdicts
 
 
-def of(case: Case, choice: Choice, among: Sequence[str] | None = None) -> pd.DataFrame:
+def of(case: Case, choice: Choice) -> pd.DataFrame:
     """By key: `verdict` (one of VERDICTS), `score` (not a number where there is none) and `flagged`."""
-    yes, no, unsure, unlabelled = VERDICTS
-    names: dict[str | None, str] = {
-        label.value: {True: yes, False: no, None: unsure}[label.positive] for label in Label
-    }
-    rows = standing.labels_and_scores(case, choice.kind, choice.hash, among)
-    table = pd.DataFrame(rows, columns=["key", "verdict", "score"]).astype({"score": float}).set_index("key")
-    table["verdict"] = pd.Series([names.get(label, unlabelled) for _, label, _ in rows], table.index, str)
-    return table.assign(flagged=table["score"] >= choice.threshold)
+    keys, scored = standing.keys(case, choice.kind), scores.by_number(case, choice.hash)
+    values = np.array(list(map(scored.get, keys)), dtype=float)
+    columns = {"verdict": verdicts(case, np.fromiter(keys, int)), "score": values}
+    return pd.DataFrame(
+        columns | {"flagged": values >= choice.threshold},
+        pd.Index(list(keys.values()), name="key", dtype=str),
+    )
+
+
+def version(case: Case, choice: Choice) -> tuple[object, ...]:
+    """Changes whenever `of` would."""
+    content = standing.content_version(case, choice.kind)
+    return choice.hash, choice.threshold, records.version(case), content, scores.count(case, choice.hash)
 
 
 @dataclass(frozen=True)

@@ -76,8 +76,9 @@ def by_place(posts: Posts, places: pd.DataFrame, title: str) -> list[Wedge]:
 
 
 def by_community(posts: Posts, found: Communities, tags_kept: int = TAGS_KEPT) -> list[Wedge]:
-    numbers = posts.uses["tag"].map(found.tags["community"]).to_numpy(dtype=int)
-    members = posts.uses.assign(community=found.titles[numbers], tag="#" + posts.uses["tag"])
+    places, tags = pd.factorize(posts.uses["tag"])
+    titles = pd.array(found.titles[found.tags["community"][tags].to_numpy(dtype=int)], dtype=str)
+    members = posts.uses.assign(community=titles.take(places), tag="#" + posts.uses["tag"])
     rings = [("community", "communities", _BRANCHES_KEPT), ("tag", "tags", tags_kept)]
     return _sunburst(posts, members, "All tags", rings)
 
@@ -87,37 +88,53 @@ Ring = tuple[str, str, int]
 
 
 def _sunburst(posts: Posts, members: pd.DataFrame, title: str, rings: Sequence[Ring]) -> list[Wedge]:
-    """Every voice has the same size, shared out among its leaves, however often it posts."""
-    columns = [column for column, _, _ in rings]
-    members = members[["post", *columns]].join(posts.table[["voice", "account"]], on="post", how="inner")
-    is_first = ~members.duplicated(["voice", *columns])
-    members["size"] = is_first / is_first.groupby(members["voice"]).transform("sum")
-    return list(_wedges(members, "0", "", title, rings)) if len(members) else []
+    members = members[["post", *(column for column, _, _ in rings)]]
+    members = members.join(posts.table[["voice", "account"]], on="post", how="inner")
+    return (
+        list(_Burst(members, rings).wedges(np.arange(len(members)), "0", "", title, rings))
+        if len(members)
+        else []
+    )
 
 
-def _wedges(
-    members: pd.DataFrame, id: str, parent: str, label: str, rings: Sequence[Ring]
-) -> Iterator[Wedge]:
-    children = list(_children(members, rings))
-    own_size = members["size"].sum() - sum(child["size"].sum() for _, child, _ in children)
-    accounts = members.loc[members["account"] != "", "voice"].nunique()
-    yield Wedge(id, parent, label, np.sort(members["post"].unique()), accounts, max(own_size, 0.0))
-    for number, (name, child, inner) in enumerate(children):
-        yield from _wedges(child, f"{id}/{number}", id, name, inner)
+class _Burst:
+    """Works on row numbers and plain arrays, since a sunburst has hundreds of wedges."""
 
+    def __init__(self, members: pd.DataFrame, rings: Sequence[Ring]) -> None:
+        self._posts, self._voices = members["post"].to_numpy(), members["voice"].to_numpy()
+        self._is_named = (members["account"] != "").to_numpy()
+        self._values = {column: pd.factorize(members[column], sort=True) for column, _, _ in rings}
+        # Every voice has the same size, shared out among its leaves, however often it posts.
+        is_first = ~members.duplicated(["voice", *self._values]).to_numpy()
+        self._sizes = is_first / np.bincount(self._voices, is_first)[self._voices]
 
-def _children(
-    members: pd.DataFrame, rings: Sequence[Ring]
-) -> Iterator[tuple[str, pd.DataFrame, Sequence[Ring]]]:
-    if not rings:
-        return
-    (column, plural, kept), *outer = rings
-    blank = members[column] == ""
-    counts = members[~blank].groupby(column).agg(voices=("voice", "nunique"), posts=("post", "nunique"))
-    ranked = counts.sort_values(["voices", "posts"], ascending=False, kind="stable").index
-    for name in ranked[:kept]:
-        yield name, members[members[column] == name], outer
-    if len(rest := ranked[kept:]):
-        yield f"other {plural} ({len(rest):,})", members[members[column].isin(rest)], ()
-    if blank.any():  # a city whose country has no states on record
-        yield from _children(members[blank], outer)
+    def wedges(
+        self, rows: np.ndarray, id: str, parent: str, label: str, rings: Sequence[Ring]
+    ) -> Iterator[Wedge]:
+        children = list(self._children(rows, rings))
+        own_size = self._sizes[rows].sum() - sum(self._sizes[child].sum() for _, child, _ in children)
+        accounts = len(pd.unique(self._voices[rows[self._is_named[rows]]]))
+        yield Wedge(id, parent, label, np.sort(pd.unique(self._posts[rows])), accounts, max(own_size, 0.0))
+        for number, (name, child, inner) in enumerate(children):
+            yield from self.wedges(child, f"{id}/{number}", id, name, inner)
+
+    def _children(
+        self, rows: np.ndarray, rings: Sequence[Ring]
+    ) -> Iterator[tuple[str, np.ndarray, Sequence[Ring]]]:
+        if not rings:
+            return
+        (column, plural, kept), *outer = rings
+        every, names = self._values[column]
+        codes, blank = every[rows], 0 if names[0] == "" else -1
+        voices, posts = (
+            np.bincount(pd.unique(of[rows] * len(names) + codes) % len(names))
+            for of in (self._voices, self._posts)
+        )
+        ranked = np.lexsort((-posts, -voices))
+        ranked = ranked[(posts[ranked] > 0) & (ranked != blank)]
+        for code in ranked[:kept]:
+            yield names[code], rows[codes == code], outer
+        if len(rest := ranked[kept:]):
+            yield f"other {plural} ({len(rest):,})", rows[np.isin(codes, rest)], ()
+        if (codes == blank).any():  # a city whose country has no states on record
+            yield from self._children(rows[codes == blank], outer)

@@ -60,7 +60,7 @@ def slang_candidates(posts: Posts, drugs: pd.DataFrame, known: Collection[str]) 
 
     By tag: `drug_class`, its commonest `drug` there, `accounts`, those of them `with_drug`, and `first_seen`.
     """
-    unknown = posts.uses[~posts.uses["tag"].isin([*known, *drugs["tag"]])]
+    unknown = posts.uses[~posts.uses["tag"].isin([*known, *drugs["tag"].unique()])]
     company = unknown.merge(drugs[["post", "drug_class", "drug"]].drop_duplicates(), on="post")
     table = company.groupby(["tag", "drug_class"])["voice"].nunique().rename("with_drug").reset_index()
     table = table.join(unknown.groupby("tag")["voice"].nunique().rename("accounts"), on="tag")
