@@ -5,7 +5,7 @@ from starlette.middleware import Middleware
 
 from mmcore.server import launch
 from mmcore.server.guard import Guard
-from mmcore.views import shell
+from mmcore.views import frame
 
 PAGES = {
     "case": ":material/folder_open:",
@@ -21,7 +21,12 @@ PAGES = {
 
 def main() -> None:
     pages = [st.Page(f"pages/{name}.py", title=name.title(), icon=icon) for name, icon in PAGES.items()]
-    shell.run(st.navigation(pages))
+    frame.run(st.navigation(pages))
 
 
-app = st.App(main, middleware=[Middleware(Guard, token=launch.TOKEN)], lifespan=launch.announce)
+app = st.App(
+    main,
+    middleware=[Middleware(Guard, token=launch.TOKEN)],
+    lifespan=launch.announce,
+    on_script_error=frame.on_error,
+)

@@ -36,7 +36,7 @@ _WATCH = """seen => {
     const app = document.querySelector('[data-testid=stApp]');
     const began = performance.now();
     let pressed, ended, ran;
-    new MutationObserver(() => ran = true).observe(app, {attributeFilter: ['data-test-script-state']});
+    new MutationObserver(() => ran = pressed).observe(app, {attributeFilter: ['data-test-script-state']});
     for (const name of ['pointerup', 'keydown'])
         window.addEventListener(name, event => pressed = event.timeStamp, {once: true, capture: true});
     window.took = new Promise(done => {
@@ -44,10 +44,11 @@ _WATCH = """seen => {
             const now = performance.now(), runs = app.dataset.testScriptState != 'notRunning';
             if (pressed && seen && ran && document.querySelector(seen)) return done(now - pressed);
             if (!ran && now - began > 3000) return done(NaN);  // the click reached nothing
-            if (runs) [ran, ended] = [true, null];
+            if (runs && pressed) [ran, ended] = [true, null];
             else if (ran) ended ??= now;
+            if (seen && now - began < 20000) return requestAnimationFrame(look);
             if (now - began > 20000) return done(Infinity);
-            ended && now - ended > 700 ? done(ended - pressed) : requestAnimationFrame(look);
+            ended && now - ended > 150 ? done(ended - pressed) : requestAnimationFrame(look);
         };
         look();
     });
@@ -103,23 +104,22 @@ def paste(page: Page) -> None:
         for kind in (AD, ACCOUNT):
             page.goto(server.address("inspect", kind=kind.name))
             page.wait_for_timeout(_WARM_UP_SECONDS * 1000)
-            times = []
-            for record in material.records(kind, 15, with_photos=False):
-                for slot in kind.text_slots:
-                    page.get_by_role("textbox", name=slot.title, exact=True).fill(record.texts[slot.name])
-                page.evaluate("document.querySelectorAll('.priority, mark').forEach(e => e.dataset.old = 1)")
-                began, score = time.perf_counter(), page.get_by_role("button", name="Score", exact=True)
-                first = click(page, score.click, ".priority:not([data-old])")
-                behind = time.perf_counter() - began - first
-                page.locator(".record-text mark:not([data-old])").first.wait_for()
-                times.append((first, time.perf_counter() - began - behind))
-                page.wait_for_timeout(700)
-            (score_time, words), slowest = np.median(times, 0), np.max(times, 0)
-            print(
-                f"a pasted {kind.name}: its score in {score_time:.2f} s (slowest {slowest[0]:.2f}), "
-                f"its words in {words:.2f} s (slowest {slowest[1]:.2f})",
-                flush=True,
-            )
+            for part, selector in (("score", ".priority"), ("words", ".record-text mark")):
+                times = []
+                for record in material.records(kind, 12, with_photos=False):
+                    for slot in kind.text_slots:
+                        page.get_by_role("textbox", name=slot.title, exact=True).fill(record.texts[slot.name])
+                    page.evaluate(
+                        "document.querySelectorAll('.priority, mark').forEach(e => e.dataset.old = 1)"
+                    )
+                    button = page.get_by_role("button", name="Score", exact=True)
+                    times.append(click(page, button.click, f"{selector}:not([data-old])"))
+                    page.get_by_text("raises the priority").wait_for()
+                    page.wait_for_timeout(1000)
+                print(
+                    f"a pasted {kind.name}'s {part}: {median(times):.2f} s, slowest {max(times):.2f}",
+                    flush=True,
+                )
 
 
 def large_case() -> Path:
@@ -187,7 +187,6 @@ def _steps(page: Page) -> Iterator[tuple[str, Callable[[], object]]]:
     yield from named("radio", "Places", "Communities", "Network", "Over time", "New slang", "Collect")
     yield from named("link", "Map")
     yield from named("radio", "Label")
-    page.wait_for_timeout(1500)
     yield "  a lasso", lasso
     yield from named("link", "Errors")
     yield from named("tab", "Figures", "Slices", "False-alarm words", "Doubtful labels", "Compare")
@@ -203,7 +202,7 @@ def clicks(page: Page) -> None:
             times = []
             for name, action in _steps(page):
                 times.append((name, click(page, action, ".priority" if "score" in name else None)))
-                page.wait_for_timeout(2000 if "score" in name else 0)
+                page.wait_for_timeout(4000 if "score" in name else 1200)
             rounds.append(times)
         print(f"{'':36}first  later")
         for (name, first), *later in zip(*rounds, strict=True):

@@ -76,9 +76,7 @@ def ranking(folder: Path) -> None:
                 f"{_ADS:,} ads, {_ADS * _PHOTOS_AN_AD:,} photos, {name}: {time.perf_counter() - began:.0f} s",
                 flush=True,
             )
-        while running := [job for job in jobs.listed(case) if job.active]:
-            jobs.cancel(case, running[0])
-            time.sleep(0.5)
+        jobs.stop_all(case)
 
 
 def memory(folder: Path) -> None:
@@ -137,7 +135,7 @@ def cluster(folder: Path) -> None:
 
     table, model = ads_with_photos(folder, 600), ("--model", SCRATCH / "fast-ad")
     alone = leadlight("score", table, *model, "--out", folder / "alone.csv")[0]
-    with LocalCluster(host="127.0.0.1", threads_per_worker=1, dashboard_address=None) as local:
+    with LocalCluster(host="127.0.0.1", threads_per_worker=1, dashboard_address="127.0.0.1:0") as local:
         spread = leadlight(
             "score", table, *model, "--out", folder / "spread.csv", "--scheduler", local.scheduler_address
         )[0]

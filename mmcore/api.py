@@ -11,6 +11,7 @@ from mmcore.errors import LeadlightError
 from mmcore.models.card import Card
 from mmcore.records import KINDS, Kind
 from mmcore.store.case import Case
+from mmcore.store.faults import in_plain_words
 from mmcore.store.receipts import Receipt
 from mmcore.views import report
 from mmcore.workbench import (
@@ -44,10 +45,11 @@ def _kind(name: str | None) -> Kind | None:
 def _load(source: Source, kind: str | None, *, spooled: bool = False) -> sources.Loaded:
     loaded = sources.load(source, _kind(kind), spooled=spooled)
     for problem in loaded.problems:
-        warnings.warn(problem, stacklevel=3)
+        warnings.warn(problem, stacklevel=4)
     return loaded
 
 
+@in_plain_words()
 def score(
     source: Source, model: Model = None, *, kind: str | None = None, scheduler: str | None = None
 ) -> pd.DataFrame:
@@ -57,6 +59,7 @@ def score(
     return pd.DataFrame(rows, columns=scoring.COLUMNS).astype({"score": float})
 
 
+@in_plain_words()
 def explain(
     source: Source, id: str | None = None, model: Model = None, *, kind: str | None = None
 ) -> dict[str, Any]:
@@ -64,11 +67,13 @@ def explain(
     return scoring.explain_source(_load(source, kind), id, model)
 
 
+@in_plain_words()
 def evaluate(source: Source, model: Model = None, *, kind: str | None = None) -> dict[str, Any]:
     """What `leadlight evaluate --json` prints."""
     return scoring.evaluate_source(_load(source, kind), model)
 
 
+@in_plain_words()
 def train(
     source: Source,
     out: str | Path,
@@ -86,11 +91,13 @@ def train(
     return training.train_source(_load(source, kind), Path(out), _origin(source), options)
 
 
+@in_plain_words()
 def retrain(source: Source, out: str | Path, *, seed: int = 0, kind: str | None = None) -> Card:
     """Adjust the starter to the source's labels, save the checkpoint in `out`, and return its card."""
     return training.retrain_source(_load(source, kind), Path(out), _origin(source), seed)
 
 
+@in_plain_words()
 def experiment(
     source: Source,
     out: str | Path,
@@ -113,6 +120,7 @@ def experiment(
     ).results
 
 
+@in_plain_words()
 def import_records(
     *source: Source, case: str | Path, kind: str | None = None, dates: str | None = None
 ) -> Receipt:
@@ -121,6 +129,7 @@ def import_records(
         return importing.import_sources(opened, source, kind=kind, dates=dates)
 
 
+@in_plain_words()
 def export(
     case: str | Path,
     out: str | Path,
@@ -136,29 +145,34 @@ def export(
         report.export(opened, Path(out), Scope(group, id), redacted=redacted, with_photos=photos, score=score)
 
 
+@in_plain_words()
 def verdicts(case: str | Path) -> pd.DataFrame:
     """Every verdict with its reviewer, time, reasons and note."""
     with Case(Path(case)) as opened:
         return annotations.table(opened)
 
 
+@in_plain_words()
 def agreement(case: str | Path, *, kind: str | None = None, blind_only: bool = False) -> dict[str, Any]:
     """What `leadlight agreement --json` prints."""
     with Case(Path(case)) as opened:
         return annotations.measure_agreement(opened, _kind(kind), blind_only=blind_only)
 
 
+@in_plain_words()
 def communities(source: Source, *, kind: str | None = None) -> dict[str, Any]:
     """What `leadlight communities --json` prints."""
     return tag_communities.of_records(_load(source, kind).records).summary()
 
 
+@in_plain_words()
 def hashtag_graph(source: Source, *, kind: str | None = None) -> "networkx.Graph":
     """The weighted graph of tags used together, with each tag's counts, community and measures."""
     found = tag_communities.of_records(_load(source, kind).records)
     return found.graph(found.measures())
 
 
+@in_plain_words()
 def map(
     source: Source,
     method: str = "umap",
@@ -171,6 +185,7 @@ def map(
     return maps.map_source(_load(source, kind), method, features, model)
 
 
+@in_plain_words()
 def collect(
     archive: "Source | None" = None,
     *,
@@ -185,11 +200,13 @@ def collect(
         return collecting.collect(opened, archive, seeds, accounts, dates=dates, afresh=afresh)
 
 
+@in_plain_words()
 def link(source: Source, *, kind: str | None = None) -> pd.DataFrame:
     """The columns `id`, `group` and `reasons`, in input order."""
     return pd.DataFrame(linking.link_source(_load(source, kind)), columns=linking.COLUMNS)
 
 
+@in_plain_words()
 def search(
     source: Source, words: str = "", *, photo: str | Path | None = None, limit: int | None = None
 ) -> pd.DataFrame:
@@ -199,6 +216,7 @@ def search(
     return pd.DataFrame([hit.row() for hit in found.hits], columns=searching.COLUMNS)
 
 
+@in_plain_words()
 def verify(target: str | Path) -> list[str]:
     """A sentence for each thing that has changed in a case or an evidence bundle; none if it is intact."""
     return verifying.verify(Path(target)).faults

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from mmcore.store import records
-from mmcore.views import case_overview, export_panel, import_panel, receipt_panel
+from mmcore.views import case_menu, case_overview, export_panel, import_panel, receipt_panel
 from mmcore.views.ranking import ranked_table
 from mmcore.views.report_panel import report_panel
 from mmcore.views.shell import current_case, job_panel
@@ -41,3 +41,4 @@ if has_records:
     export_panel.show(case)
     st.subheader("Report on the whole case")
     report_panel(case, Scope())
+case_menu.delete_panel(case)

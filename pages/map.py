@@ -2,10 +2,10 @@
 
 import streamlit as st
 
+from mmcore.phrases import counted
 from mmcore.store import records
 from mmcore.views import map_panel
 from mmcore.views.map_chart import BY_COMMUNITY, COLOURINGS
-from mmcore.views.selections import counted
 from mmcore.views.shell import choose_kind, current_case, job_panel
 from mmcore.workbench import checkpoints, communities, maps
 

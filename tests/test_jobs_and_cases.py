@@ -50,7 +50,8 @@ def test_the_first_launch_opens_the_demo_and_later_ones_the_last_case():
         assert demo.setting("demo") and sum(records.counts(demo).values()) > 300
     mine = cases.create("Operation Larch")
     assert cases.first() == mine and len(cases.known()) == 2
-    assert mine.stat().st_mode & 0o077 == 0
+    private = mine, mine.parent, mine.parents[1] / "recent.json"
+    assert [path.stat().st_mode & 0o077 for path in private] == [0, 0, 0]
 
 
 @pytest.mark.parametrize("name", ["", "..", "../outside", "a/b", "x" * 81])

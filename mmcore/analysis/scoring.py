@@ -90,7 +90,7 @@ def _judged(
                 )
         else:
             notes += [
-                f"The photo {p.name} is damaged and was left out."
+                f"The photo {p.name} is damaged or missing, and was left out."
                 for p in photos
                 if p.sha256 in encoded.unreadable
             ]

@@ -6,8 +6,8 @@ import typer
 
 from mmcore.cli import cases, experiments, links, models, patterns, review, serve
 from mmcore.cli.shared import say
-from mmcore.errors import LeadlightError
 from mmcore.settings import collect_garbage_rarely
+from mmcore.store import faults
 
 app = typer.Typer(
     help="Rank ads and social-media accounts for review, and see why. A score is a lead, never a finding.",
@@ -31,6 +31,6 @@ def main() -> None:
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     try:
         app()
-    except (LeadlightError, OSError) as error:
-        say(str(error), aside=True)
+    except Exception as error:
+        say(faults.report(error), aside=True)
         sys.exit(1)

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 import torch
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import Tensor
 
 SECONDS_BETWEEN_SAVES = 30.0
@@ -17,7 +17,7 @@ WORK_PER_SAVE = 20
 def save_tensors(tensors: Mapping[str, Tensor], file: Path) -> None:
     file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     partial = file.with_suffix(".partial")
-    save_file({name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}, partial)
+    partial.write_bytes(save({name: each.detach().cpu().contiguous() for name, each in tensors.items()}))
     partial.replace(file)
 
 

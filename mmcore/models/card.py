@@ -12,6 +12,7 @@ from mmcore.models.config import Config, Frozen
 FORMAT_VERSION = 1
 CARD_FILE = "checkpoint.json"
 WEIGHTS_FILE = "weights.safetensors"
+_PARTIAL_CARD = f"{CARD_FILE}.partial"
 
 
 class Estimate(Frozen):
@@ -96,6 +97,21 @@ def read_card(folder: Path) -> Card:
         raise LeadlightError(f"The checkpoint {folder} is damaged: {CARD_FILE} cannot be read.") from error
 
 
+def write_folder(folder: Path, card: Card, weights: bytes) -> None:
+    """The card gets its name last, so that a folder is either a whole checkpoint or can be written again."""
+    require_free(folder)
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / _PARTIAL_CARD).write_text(card.model_dump_json(indent=1) + "\n", encoding="utf-8")
+    (folder / WEIGHTS_FILE).write_bytes(weights)
+    (folder / _PARTIAL_CARD).replace(folder / CARD_FILE)
+
+
+def is_free(folder: Path) -> bool:
+    if not folder.is_dir():
+        return not folder.exists()
+    return {file.name for file in folder.iterdir()} in (set(), {_PARTIAL_CARD}, {_PARTIAL_CARD, WEIGHTS_FILE})
+
+
 def require_free(folder: Path, what: str = "the checkpoint") -> None:
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+    if not is_free(folder):
         raise LeadlightError(f"{folder} exists already; choose a new or empty folder for {what}.")

@@ -12,7 +12,7 @@ from safetensors.torch import load, save
 from torch import Tensor
 
 from mmcore.errors import LeadlightError
-from mmcore.models.card import CARD_FILE, WEIGHTS_FILE, Card, read_card, require_free
+from mmcore.models.card import CARD_FILE, WEIGHTS_FILE, Card, read_card, write_folder
 from mmcore.models.detector import Detector, choose_device
 from mmcore.models.seen import SEEN, fingerprints
 from mmcore.progress import Progress, silent
@@ -61,13 +61,7 @@ def _weights(detector: Detector, seen: np.ndarray) -> bytes:
 
 
 def save_checkpoint(checkpoint: Checkpoint, folder: Path) -> None:
-    """The card comes last and whole, so that a folder is either a complete checkpoint or none."""
-    require_free(folder)
-    folder.mkdir(parents=True, exist_ok=True)
-    (folder / WEIGHTS_FILE).write_bytes(_weights(checkpoint.detector, checkpoint.seen))
-    partial = folder / f"{CARD_FILE}.partial"
-    partial.write_text(checkpoint.card.model_dump_json(indent=1) + "\n", encoding="utf-8")
-    partial.replace(folder / CARD_FILE)
+    write_folder(folder, checkpoint.card, _weights(checkpoint.detector, checkpoint.seen))
 
 
 def load_checkpoint(folder: Path, device: str | None = None, progress: Progress = silent) -> Checkpoint:

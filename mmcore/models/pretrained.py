@@ -66,8 +66,9 @@ def _from_hub(repository: str, revision: str | None, file: str, progress: Progre
         return Path(hf_hub_download(repository, file, revision=revision, tqdm_class=Reporter))
     except Exception as error:  # the hub client passes on whatever its HTTP library raises
         raise LeadlightError(
-            f"The encoder {repository} could not be downloaded; check its name and the network, or put its "
-            "files in a folder of that name inside the folder that LEADLIGHT_ENCODERS names."
+            f"The encoder {repository} could not be downloaded; check the network, the free disk space and "
+            "its name. For a machine with no network, run `leadlight models --out DIR` on another, and set "
+            "LEADLIGHT_ENCODERS to a copy of that folder."
         ) from error
 
 

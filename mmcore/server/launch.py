@@ -1,5 +1,6 @@
 """The token of this launch, and telling the user where to go."""
 
+import logging
 import os
 import secrets
 import threading
@@ -9,21 +10,22 @@ from urllib.parse import urlencode
 
 import streamlit as st
 import typer
+from streamlit import config
+
+from mmcore.views import warming
 
 TOKEN = os.environ.get("LEADLIGHT_TOKEN") or secrets.token_urlsafe(24)
-_SECONDS_UNTIL_LISTENING = 0.5
 
 
 @asynccontextmanager
 async def announce(_: st.App) -> AsyncIterator[None]:
+    """The port is listening by now."""
+    # Streamlit would log an error's message, which can quote a record; `frame.on_error` logs the rest.
+    config.set_option("logger.enableRich", False)
+    logging.getLogger("streamlit.error_util").disabled = True
     address = f"http://127.0.0.1:{st.get_option('server.port')}/?{urlencode({'token': TOKEN})}"
-
-    def tell() -> None:
-        print(f"Leadlight is running. Press Ctrl+C to stop it. Its address is\n{address}", flush=True)
-        if not os.environ.get("LEADLIGHT_NO_BROWSER"):
-            typer.launch(address)
-
-    timer = threading.Timer(_SECONDS_UNTIL_LISTENING, tell)
-    timer.daemon = True
-    timer.start()
+    print(f"Leadlight is running. Press Ctrl+C to stop it. Its address is\n{address}", flush=True)
+    if not os.environ.get("LEADLIGHT_NO_BROWSER"):
+        threading.Thread(target=typer.launch, args=[address], daemon=True).start()
+    threading.Thread(target=warming.load_first_page, daemon=True).start()
     yield

@@ -8,22 +8,36 @@ import threading
 from collections.abc import Callable
 from pathlib import Path
 
+from mmcore.errors import LeadlightError
 from mmcore.store.case import Case
+
+_HOW_TO_RESTORE = "Verifying the case names it, and importing its source again puts it back."
 
 
 def path(case: Case, sha256: str) -> Path:
     return Path(_location(case, sha256))
 
 
-def keep(case: Case, sha256: str, read: Callable[[], bytes]) -> None:
-    """A blob appears whole or not at all. `read` is called only if the case lacks it."""
+def read(case: Case, sha256: str) -> bytes:
+    try:
+        return path(case, sha256).read_bytes()
+    except FileNotFoundError as error:
+        raise LeadlightError(f"An original is missing from the case. {_HOW_TO_RESTORE}") from error
+
+
+def keep(case: Case, sha256: str, content: Callable[[], bytes]) -> None:
+    """A blob appears whole or not at all. `content` is called only if the case lacks it."""
     target = _location(case, sha256)
     if not os.path.exists(target):
         if not os.path.exists(folder := os.path.dirname(target)):
             os.makedirs(folder, exist_ok=True)
         partial = f"{target}.{os.getpid()}-{threading.get_ident()}"
-        with open(partial, "wb") as stream:
-            stream.write(read())
+        try:
+            with open(partial, "wb") as stream:
+                stream.write(content())
+        except OSError:
+            Path(partial).unlink(missing_ok=True)
+            raise
         os.replace(partial, target)
 
 

@@ -25,16 +25,23 @@ def save(case: Case, name: str, parts: Mapping[str, Any]) -> None:
     file = _file(case, name)
     file.parent.mkdir(exist_ok=True)
     partial = file.with_suffix(f".{os.getpid()}-{threading.get_ident()}")
-    with zipfile.ZipFile(partial, "w") as archive:
-        for title, part in parts.items():
-            if isinstance(part, pd.DataFrame):
-                archive.writestr(f"{title}.parquet", part.to_parquet())
-            elif isinstance(part, np.ndarray):
-                with archive.open(f"{title}.npy", "w", force_zip64=True) as stream:
-                    np.save(stream, part)
-            else:
-                archive.writestr(f"{title}.json", json.dumps(part))
-    partial.replace(file)
+    try:
+        with zipfile.ZipFile(partial, "w") as archive:
+            for title, part in parts.items():
+                _write(archive, title, part)
+        partial.replace(file)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def _write(archive: zipfile.ZipFile, title: str, part: Any) -> None:
+    if isinstance(part, pd.DataFrame):
+        archive.writestr(f"{title}.parquet", part.to_parquet())
+    elif isinstance(part, np.ndarray):
+        with archive.open(f"{title}.npy", "w", force_zip64=True) as stream:
+            np.save(stream, part)
+    else:
+        archive.writestr(f"{title}.json", json.dumps(part))
 
 
 def load(case: Case, name: str) -> Mapping[str, Any] | None:
@@ -44,6 +51,10 @@ def load(case: Case, name: str) -> Mapping[str, Any] | None:
         return _read(_file(case, name), (stat.st_ino, stat.st_mtime_ns, stat.st_size))
     except (FileNotFoundError, zipfile.BadZipFile):
         return None
+
+
+def forget() -> None:
+    _read.cache_clear()
 
 
 @lru_cache(maxsize=8)

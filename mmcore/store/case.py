@@ -3,18 +3,21 @@
 import getpass
 import hashlib
 import json
+import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Self
 
 from mmcore.errors import LeadlightError
+from mmcore.store import faults
 
 DATABASE = "case.sqlite"
 MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("*.sql"))
 """A case's format version is the number of these that it has had."""
+SECONDS_FOR_A_LOCK = 20.0
 
 
 def is_case(folder: Path) -> bool:
@@ -26,8 +29,13 @@ def now() -> str:
 
 
 def connect(file: Path) -> sqlite3.Connection:
+    # SQLite reads a database in a read-only folder only if it is told that nobody will change it.
+    frozen = file.is_file() and not os.access(file.parent, os.W_OK) and not Path(f"{file}-wal").exists()
+    address = f"{file.as_uri()}?immutable=1" if frozen else file
     # Streamlit may run a fragment on another thread than the script that opened the case.
-    db = sqlite3.connect(file, timeout=60, isolation_level=None, check_same_thread=False)
+    db = sqlite3.connect(
+        address, timeout=SECONDS_FOR_A_LOCK, isolation_level=None, check_same_thread=False, uri=frozen
+    )
     db.execute("PRAGMA journal_mode = WAL")
     return db
 
@@ -39,11 +47,14 @@ class Case:
             if not create:
                 raise LeadlightError(f"{folder} is not a Leadlight case.")
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with suppress(OSError):  # some drives have no permissions
+                self.folder.chmod(0o700)
         try:
             self.db = connect(self.folder / DATABASE)
             self._migrate()
         except sqlite3.DatabaseError as error:
-            raise LeadlightError(f"The case {folder} cannot be opened: {error}.") from error
+            cause = faults.sentence_for(error) or f"It says: {error}."
+            raise LeadlightError(f"The case {folder} cannot be opened. {cause}") from error
 
     def __enter__(self) -> Self:
         return self
@@ -77,12 +88,10 @@ class Case:
         if self.db.in_transaction:
             yield
             return
-        try:
+        with faults.in_plain_words():
             self.db.execute("BEGIN IMMEDIATE")
             with self.db:
                 yield
-        except sqlite3.OperationalError as error:
-            raise LeadlightError(f"The case {self.folder} cannot be written to: {error}.") from error
 
     def setting(self, name: str, default: Any = None) -> Any:
         row = self.db.execute("SELECT value FROM settings WHERE name = ?", (name,)).fetchone()

@@ -4,6 +4,7 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
+from mmcore.phrases import counted
 from mmcore.records import KINDS
 from mmcore.store import picture_texts, records
 from mmcore.store.case import Case
@@ -31,7 +32,7 @@ def counts(case: Case) -> None:
             job.active and job.task in ("import", "read_pictures") for job in jobs.listed(case)
         ):
             st.button(
-                f"Read the text in {unread:,} photo{'s' * (unread != 1)}",
+                f"Read the text in {counted(unread, 'photo')}",
                 icon=":material/document_scanner:",
                 help="Offers and contacts are often written into pictures. High priorities are read first.",
                 on_click=picture_text.start_job,

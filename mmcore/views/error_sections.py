@@ -8,11 +8,11 @@ import streamlit as st
 from mmcore.analysis import mistakes, slices
 from mmcore.analysis.mistakes import Outcome
 from mmcore.models.card import Estimate
+from mmcore.phrases import counted, with_range
 from mmcore.views import error_charts
 from mmcore.views.error_records import Scene, browse, pick_row
 from mmcore.views.error_setup import slider_key, trial_of
 from mmcore.views.shell import plain
-from mmcore.views.verdicts import counted
 from mmcore.workbench import checkpoints, false_alarms
 from mmcore.workbench.mistakes import on_common_records
 
@@ -98,16 +98,10 @@ def _precision_recall(scene: Scene) -> None:
 
 def _metrics_table(columns: Mapping[str, Mapping[str, Estimate]]) -> None:
     def cell(found: Estimate | None) -> str:
-        return _with_range(found.value, found.low, found.high) if found else "–"
+        return with_range(found.value, found.low, found.high) if found else "–"
 
     cells = {title: [cell(found.get(name)) for name in _METRICS] for title, found in columns.items()}
     st.dataframe({"Measure": list(_METRICS.values()), **cells}, hide_index=True)
-
-
-def _with_range(value: float, low: float, high: float) -> str:
-    return (
-        f"{value:.0%} ({low:.0%}–{high:.0%})" if low < high else f"{value:.0%} (too few mistakes for a range)"
-    )
 
 
 def by_slice(scene: Scene) -> None:
@@ -117,7 +111,7 @@ def by_slice(scene: Scene) -> None:
     def cells(errors: str, of: str) -> list[str]:
         columns = rates[[errors, of, f"{errors}_rate", f"{errors}_low", f"{errors}_high"]]
         return [
-            f"{_with_range(*rate)} · {count:,} of {total:,}" if total else "–"
+            f"{with_range(*rate)} · {count:,} of {total:,}" if total else "–"
             for count, total, *rate in columns.itertuples(index=False)
         ]
 

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
+from mmcore.phrases import counted
 from mmcore.records import Kind
 from mmcore.store.case import Case
 from mmcore.views.error_records import Scene
 from mmcore.views.shell import plain
-from mmcore.views.verdicts import counted
 from mmcore.workbench import checkpoints, mistakes
 from mmcore.workbench.checkpoints import Choice
 from mmcore.workbench.mistakes import Study, Trial

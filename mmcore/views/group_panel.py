@@ -7,6 +7,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from mmcore.linking.reasons import Group, Reason
+from mmcore.phrases import counted
 from mmcore.records import Record
 from mmcore.store import records
 from mmcore.store.case import Case
@@ -58,7 +59,7 @@ def _heading(group: Group, shown: Sequence[Record], known: Mapping[str, Priority
     flagged = sum(known[key].flagged for key in group.keys if key in known)
     accounts = len({record.account for record in shown} - {""})
     facts = [f"**{len(group.keys):,} records**", f"{flagged:,} flagged for review"]
-    facts += [f"{accounts:,} account{'s' * (accounts != 1)}"] * bool(accounts)
+    facts += [f"{counted(accounts, 'account')}"] * bool(accounts)
     facts += [" to ".join(dict.fromkeys(days[:1] + days[-1:]))] * bool(days)
     facts += [f"only the {len(shown):,} highest priorities are drawn and listed"] * (
         len(shown) < len(group.keys)

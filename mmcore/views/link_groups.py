@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from mmcore.phrases import counted
 from mmcore.store import records, rulings
 from mmcore.store.case import Case
 from mmcore.views.memory import remembered
@@ -42,7 +43,7 @@ def group_list(case: Case) -> None:
     listed = [each for each in every if not (hide and each.is_one_account)]
     size = sum(each.size for each in listed)
     heading.markdown(
-        f"**{len(listed):,} group{'s' * (len(listed) != 1)}** of records that share something,"
+        f"**{counted(len(listed), 'group')}** of records that share something,"
         f" {size:,} records in all. Click one to see why."
     )
     place, pages = st.empty(), -(-len(listed) // _PAGE)

@@ -4,6 +4,7 @@ import html
 
 import streamlit as st
 
+from mmcore.phrases import counted
 from mmcore.records import Photo
 from mmcore.store.case import Case
 from mmcore.views.reasons import group_link, record_link
@@ -36,11 +37,7 @@ def results(case: Case, wanted: searching.Wanted) -> None:
     pager = f"search_page_{hash(wanted)}"
     found = searching.search(case, wanted, _PAGE, (st.session_state.get(pager, 1) - 1) * _PAGE)
     what = "this photo" if isinstance(wanted, Photo) else "it"
-    st.subheader(
-        f"Found in {found.total:,} record{'s' * (found.total != 1)}"
-        if found.total
-        else f"No record has {what}"
-    )
+    st.subheader(f"Found in {counted(found.total, 'record')}" if found.total else f"No record has {what}")
     if not linking.is_indexed(case):
         st.warning("The case is still being read, so there may be more.")
     undo = "Remove the photo" if isinstance(wanted, Photo) else "Empty the search box"

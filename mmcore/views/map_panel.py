@@ -4,13 +4,14 @@ import pandas as pd
 import streamlit as st
 
 from mmcore.analysis.maps.thinning import dots, signposts
+from mmcore.phrases import counted
 from mmcore.records import Label
 from mmcore.store import records, verdicts
 from mmcore.store.case import Case
 from mmcore.views import map_chart, memory
 from mmcore.views.ranking import preview
 from mmcore.views.reviewer import reviewer
-from mmcore.views.selections import counted, show_selection
+from mmcore.views.selections import show_selection
 from mmcore.views.shell import plain
 from mmcore.views.tag_charts import safe
 from mmcore.workbench import communities

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import streamlit as st
 
 from mmcore.models.card import Estimate
+from mmcore.phrases import with_range
 from mmcore.store.case import Case
 from mmcore.views.shell import plain
 from mmcore.workbench import checkpoints
@@ -48,8 +49,8 @@ def checkpoint_card(case: Case, choice: Choice, *, in_use: bool) -> None:
 
 
 def metrics_table(rows: Mapping[str, Mapping[str, Estimate]]) -> None:
-    def cell(estimate: Estimate) -> str:
-        return f"{estimate.value:.0%} ({estimate.low:.0%}–{estimate.high:.0%})"
-
-    columns = {title: [cell(metrics[name]) for metrics in rows.values()] for name, title in _METRICS.items()}
+    columns = {
+        title: [with_range(**dict(metrics[name])) for metrics in rows.values()]
+        for name, title in _METRICS.items()
+    }
     st.table({"Checkpoint": list(map(plain, rows)), **columns}, border="horizontal", hide_index=True)

@@ -7,6 +7,7 @@ from itertools import chain
 import streamlit as st
 
 from mmcore.linking.reasons import ACCOUNT, PHOTO, WORDING, Reason
+from mmcore.phrases import counted
 from mmcore.records import Photo, Record
 from mmcore.store import records
 from mmcore.store.case import Case
@@ -37,9 +38,9 @@ def record_link(record: Record) -> None:
     )
 
 
-def reason_heading(reason: Reason, counted: str = "record") -> None:
+def reason_heading(reason: Reason, noun: str = "record") -> None:
     value = "" if reason.kind in (PHOTO, WORDING) else f": {html.escape(reason.value)}"
-    count = f"{len(reason.keys):,} {counted}{'s' * (len(reason.keys) != 1)}"
+    count = counted(len(reason.keys), noun)
     st.html(f'<b>{shared_text.reason_title(reason)}{value}</b> &nbsp; <span class="aside">{count}</span>')
 
 

@@ -4,6 +4,7 @@ from itertools import chain
 
 import streamlit as st
 
+from mmcore.phrases import counted
 from mmcore.records import Label, Record
 from mmcore.store import records, verdicts
 from mmcore.store.case import Case
@@ -16,7 +17,6 @@ from mmcore.views.shell import plain
 from mmcore.views.verdicts import (
     QUESTIONS,
     annotation_form,
-    counted,
     level_buttons,
     show_history,
     undo_button,

@@ -4,6 +4,7 @@ from typing import Any
 
 import streamlit as st
 
+from mmcore.phrases import counted
 from mmcore.records import Kind
 from mmcore.store import quarantine, records, verdicts
 from mmcore.store.case import Case
@@ -11,7 +12,7 @@ from mmcore.store.verdicts import Way
 from mmcore.views.ranking import label_name, record_table
 from mmcore.views.record_card import record_card
 from mmcore.views.reviewer import reviewer
-from mmcore.views.verdicts import counted, local_time, undo_button, verdict_panel
+from mmcore.views.verdicts import local_time, undo_button, verdict_panel
 from mmcore.workbench import annotations
 
 _LISTED = 200

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from mmcore.phrases import counted
 from mmcore.records import Record
 from mmcore.store import records
 from mmcore.store.case import Case
@@ -19,7 +20,7 @@ def seen_before_panel(case: Case, record: Record) -> None:
     others = list(dict.fromkeys(key for reason in reasons for key in reason.keys))
     with st.container(border=True):
         if others:
-            st.markdown(f"**Seen before** in {len(others):,} other record{'s' * (len(others) != 1)}")
+            st.markdown(f"**Seen before** in {counted(len(others), 'other record')}")
         else:
             st.markdown(
                 "**Not seen before.** It shares no contact, photo or wording with another record here."

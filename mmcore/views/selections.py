@@ -6,6 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from mmcore.analysis.hashtags.posts import account_voice
+from mmcore.phrases import counted
 from mmcore.store import records
 from mmcore.store.case import Case
 from mmcore.views.ranking import record_table
@@ -13,10 +14,6 @@ from mmcore.views.shell import plain
 from mmcore.workbench.checkpoints import Choice
 
 _PAGE = 200
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def picked_row(table: pd.DataFrame, key: str, **options: Any) -> Any:

@@ -1,4 +1,4 @@
-"""What every page stands in: the open case, the sidebar, running jobs, and errors as plain sentences."""
+"""What all pages share: the open case, running jobs, and errors as plain sentences."""
 
 import hashlib
 import re
@@ -7,14 +7,12 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import streamlit as st
-from streamlit.navigation.page import StreamlitPage
 
 from mmcore.errors import LeadlightError
 from mmcore.records import KINDS, Kind
-from mmcore.settings import ASSETS
-from mmcore.store import records
+from mmcore.store import faults, records
 from mmcore.store.case import Case
-from mmcore.workbench import cases, jobs, score_job, warming
+from mmcore.workbench import jobs, score_job
 
 _MARKUP = re.compile(r"[!-/:-@\[-`{-~]")
 _REWRITTEN = re.compile(r"(?<=[:@])(?=\S)|(?<=www)(?=\.)|(?<=[-<>~])(?=[-=>])", re.IGNORECASE)
@@ -31,91 +29,23 @@ def plain(text: str) -> str:
 @contextmanager
 def friendly_errors() -> Iterator[None]:
     try:
-        yield
-    except (LeadlightError, OSError) as error:
-        st.error(plain(str(error)), icon=":material/error:")
+        with faults.in_plain_words():
+            yield
+    except LeadlightError as error:
+        show_error(str(error))
+
+
+def show_error(sentence: str) -> None:
+    st.error(plain(sentence), icon=":material/error:")
 
 
 def current_case() -> Case:
     return st.session_state["case"]
 
 
-def run(page: StreamlitPage) -> None:
-    st.set_page_config(f"{page.title} · Leadlight", str(ASSETS / "logo.svg"), layout="wide")
-    st.logo(str(ASSETS / "logo.svg"), size="large")
-    st.html(ASSETS / "style.css")
-    st.query_params.pop("token", None)  # a cookie carries it from here on
-    with friendly_errors():
-        case = _open_case()
-        with st.sidebar:
-            _case_menu(case)
-        if case.setting("demo"):
-            st.badge(
-                "Demo case: every record, label and picture is fictitious",
-                icon=":material/science:",
-                color="orange",
-            )
-        warming.start(case)
-        page.run()
-
-
 def case_tag(folder: Path) -> str:
     """Names a case in the address without putting its name into the browser's history."""
     return hashlib.sha256(str(folder).encode()).hexdigest()[:8]
-
-
-def _open_case() -> Case:
-    """Each tab keeps to its own case, through reloads too, whatever other tabs open."""
-    if "folder" not in st.session_state:
-        named = (folder for folder in cases.known() if case_tag(folder) == st.query_params.get("case"))
-        st.session_state["folder"] = next(named, None) or cases.first()
-    st.query_params["case"] = case_tag(st.session_state["folder"])
-    # A connection for each run: an interrupted run may still be using its own.
-    st.session_state["case"] = case = Case(st.session_state["folder"])
-    return case
-
-
-def _switch_to(folder: Path) -> None:
-    st.session_state.clear()
-    st.query_params.clear()
-    st.session_state["folder"] = folder
-    st.rerun()
-
-
-def _case_menu(case: Case) -> None:
-    folders = sorted({case.folder, *cases.known()}, key=lambda folder: (folder.name.casefold(), folder))
-    names = [folder.name for folder in folders]
-    chosen = st.selectbox(
-        "Open case",
-        folders,
-        folders.index(case.folder),
-        format_func=lambda folder: folder.name if names.count(folder.name) == 1 else str(folder),
-        key=f"case_menu_{case_tag(case.folder)}",
-    )
-    if chosen != case.folder:
-        with friendly_errors():
-            _switch_to(cases.open_folder(chosen))
-    with (
-        st.popover("New or other case", icon=":material/create_new_folder:", width="stretch"),
-        friendly_errors(),
-    ):
-        with st.form("new_case", border=False):
-            name = st.text_input("Name of a new case")
-            if st.form_submit_button("Create case", type="primary"):
-                _switch_to(cases.create(name))
-        with st.form("other_case", border=False):
-            folder = st.text_input("Or the folder of an existing one")
-            if st.form_submit_button("Open folder"):
-                _switch_to(cases.open_folder(Path(folder.strip().strip('"'))))
-    shown = case.setting("show_photos", False)
-    st.toggle(
-        "Show all photos",
-        shown,
-        key=f"show_photos_{shown}",
-        on_change=lambda: case.change_setting("show_photos", not shown),
-        help="Photos can be distressing. While this is off, each stays hidden until you ask for it.",
-    )
-    st.caption("A score is a lead, never a finding. Nothing here leaves this machine.")
 
 
 def choose_kind(case: Case, key: str = "kind", *, only_present: bool = True) -> Kind:

@@ -8,7 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from mmcore.analysis.hashtags.sunbursts import Wedge
-from mmcore.views.selections import counted
+from mmcore.phrases import counted
 
 COLOURS = (
     "#0072b2",

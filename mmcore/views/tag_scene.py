@@ -10,11 +10,12 @@ import streamlit as st
 
 from mmcore.analysis.hashtags.posts import Posts
 from mmcore.content.drugs import Vocabulary
+from mmcore.phrases import counted
 from mmcore.records import Kind
 from mmcore.store.case import Case
 from mmcore.views import memory
 from mmcore.views.memory import Value
-from mmcore.views.selections import counted, show_selection
+from mmcore.views.selections import show_selection
 from mmcore.workbench import checkpoints, communities, standing
 from mmcore.workbench.checkpoints import Choice
 from mmcore.workbench.communities import Survey

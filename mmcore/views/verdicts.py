@@ -8,6 +8,7 @@ from functools import partial
 
 import streamlit as st
 
+from mmcore.phrases import counted
 from mmcore.records import ACCOUNT, AD, LEVELS, Label, Record
 from mmcore.store import verdicts
 from mmcore.store.case import Case
@@ -119,7 +120,3 @@ def _history_line(verdict: Verdict) -> str:
 
 def local_time(time: str) -> str:
     return f"{datetime.fromisoformat(time).astimezone():%Y-%m-%d %H:%M}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -58,7 +58,7 @@ def write(case: Case, dossier: Dossier, report: str, out: Path, progress: Progre
             ending = PurePosixPath(name).suffix.lower()
             file = f"originals/{sha256}{ending if re.fullmatch(r'[.][a-z0-9]{1,8}', ending) else ''}"
             if file not in sums:
-                add(file, blobs.path(case, sha256).read_bytes())
+                add(file, blobs.read(case, sha256))
             if sums[file] != sha256:
                 raise LeadlightError(
                     f"The original {name} has been changed. No bundle is made of a changed case."
@@ -105,9 +105,7 @@ def _originals(case: Case, dossier: Dossier) -> Iterator[tuple[str, str, str]]:
 
 def _may_embed_photos(case: Case, file: str, sha256: str) -> bool:
     encoded_picture = re.compile(rb"base64,|[A-Za-z0-9+/\\]{400}")
-    return not file.lower().endswith(_PLAIN_TEXT) or bool(
-        encoded_picture.search(blobs.path(case, sha256).read_bytes())
-    )
+    return not file.lower().endswith(_PLAIN_TEXT) or bool(encoded_picture.search(blobs.read(case, sha256)))
 
 
 def _events(dossier: Dossier) -> Iterator[custody.Event]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mmcore.errors import LeadlightError
-from mmcore.models.card import CARD_FILE, WEIGHTS_FILE, Card, read_card
+from mmcore.models.card import CARD_FILE, WEIGHTS_FILE, Card, is_free, read_card, write_folder
 from mmcore.models.config import SKIP_GRAM, preset
 from mmcore.progress import Progress, silent
 from mmcore.records import KINDS, Kind
@@ -77,6 +77,12 @@ class Choice:
             return _loaded[key]
 
 
+def unload(case: Case) -> None:
+    with _loading:
+        for key in [key for key in _loaded if key[0].is_relative_to(case.folder)]:
+            del _loaded[key]
+
+
 def _at(folder: Path, case: Case | None) -> Choice:
     card = read_card(folder)
     return Choice(
@@ -138,7 +144,7 @@ def use(case: Case, model: str | Path) -> Choice:
 def new_folder(case: Case, stem: str) -> Path:
     """A free folder in the case, so that what was learned from a case is deleted with it."""
     number = 1
-    while (folder := case.folder / "checkpoints" / f"{stem}-{number}").exists():
+    while not is_free(folder := case.folder / "checkpoints" / f"{stem}-{number}"):
         number += 1
     return folder
 
@@ -148,9 +154,7 @@ def bring_in(case: Case, folder: Path) -> Choice:
     outside = _at(folder.expanduser(), case)
     outside.load()
     copy = new_folder(case, "loaded")
-    copy.mkdir(parents=True)
-    for file in (WEIGHTS_FILE, CARD_FILE):
-        shutil.copyfile(outside.folder / file, copy / file)
+    write_folder(copy, outside.card, (outside.folder / WEIGHTS_FILE).read_bytes())
     return _at(copy, case)
 
 

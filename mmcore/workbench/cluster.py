@@ -68,7 +68,7 @@ class OnCluster:
         done = 0
         while done < len(items):
             progress(stage_of(slot), done / len(items))
-            with self._faults():
+            with self._client.as_current(), _faults():
                 for places in islice(tasks, max(0, _TASKS_A_THREAD * self._threads() - len(running))):
                     sent = [items[at] if slot.is_text else _bare(items[at]) for at in places]
                     running[self._submit(_encode, self._card, self._weights, slot, sent)] = places
@@ -89,17 +89,18 @@ class OnCluster:
             time.sleep(0.5)
         return threads
 
-    @contextmanager
-    def _faults(self) -> Iterator[None]:
-        try:
-            yield
-        except LeadlightError as error:
-            raise LeadlightError(f"On the cluster: {error}") from error
-        except Exception as error:  # whatever a worker, the scheduler or the network raised
-            raise LeadlightError(
-                f"The cluster failed ({type(error).__name__}); check that the scheduler is running, and that "
-                "it and every worker have this version of Leadlight."
-            ) from error
+
+@contextmanager
+def _faults() -> Iterator[None]:
+    try:
+        yield
+    except LeadlightError as error:
+        raise LeadlightError(f"On the cluster: {error}") from error
+    except Exception as error:  # whatever a worker, the scheduler or the network raised
+        raise LeadlightError(
+            f"The cluster failed ({type(error).__name__}); check that the scheduler is running, and that "
+            "it and every worker have this version of Leadlight."
+        ) from error
 
 
 def _finished(tasks: list[Any]) -> list[Any]:

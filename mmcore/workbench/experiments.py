@@ -13,6 +13,7 @@ from mmcore.errors import LeadlightError
 from mmcore.learning.experiments import tables
 from mmcore.learning.experiments.rows import Row, rows
 from mmcore.models.card import CARD_FILE, require_free
+from mmcore.phrases import counted
 from mmcore.progress import Progress, silent
 from mmcore.records import KINDS, Kind
 from mmcore.store.case import Case
@@ -120,7 +121,7 @@ def _remarks(experiment: "Experiment", plan: Plan, chosen: Sequence[Row], has_ow
         f"{split.training.sum():,} to train, "
         f"{split.validation.sum():,} to validate and {split.test.sum():,} to test, "
         + ("as given." if has_own_test else "split by group anew for each seed."),
-        f"Preset {plan.preset}; {plan.seeds} seed{'s' * (plan.seeds > 1)}; pretrained encoders are "
+        f"Preset {plan.preset}; {counted(plan.seeds, 'seed')}; pretrained encoders are "
         + ("fine-tuned." if plan.fine_tune else "frozen, where the papers fine-tune them."),
     ]
     if lacking := [slot.title.lower() for slot in corpus.kind.slots if slot.name not in corpus.slots]:

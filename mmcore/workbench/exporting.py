@@ -3,7 +3,6 @@
 import csv
 import io
 import json
-import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
@@ -50,7 +49,7 @@ def export_table(case: Case, out: Path, *, with_photos: bool = True, progress: P
     for done, (path, sha256) in enumerate(photos.items()):
         progress("Copying photos", done / len(photos))
         (out.parent / path).parent.mkdir(exist_ok=True)
-        shutil.copyfile(blobs.path(case, sha256), out.parent / path)
+        (out.parent / path).write_bytes(blobs.read(case, sha256))
     case.log("export", file=out.name, with_photos=with_photos)
     return sum(counts.values())
 

@@ -5,8 +5,8 @@ import pkgutil
 import subprocess
 import sys
 import time
-import traceback
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
@@ -15,10 +15,12 @@ from pydantic import BaseModel
 
 from mmcore.errors import LeadlightError
 from mmcore.settings import collect_garbage_rarely
+from mmcore.store import faults
 from mmcore.store.case import Case
 from mmcore.workbench.tasks import TASKS
 
 _STARTUP_SECONDS = 30
+_SECONDS_TO_STOP = 40
 _REPORT_SECONDS = 0.25
 
 
@@ -49,13 +51,17 @@ def start(case: Case, task: str, title: str, **arguments: Any) -> Job:
             return job
     job = Job(id=str(time.time_ns()), title=title, task=task, arguments=arguments)
     _save(case, job)
+    launch(case.folder, job.id)
+    return job
+
+
+def launch(folder: Path, job_id: str) -> None:
     subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__, str(case.folder), job.id],
+        [sys.executable, "-P", "-m", __name__, str(folder), job_id],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         start_new_session=True,
     )
-    return job
 
 
 def listed(case: Case) -> Iterator[Job]:
@@ -73,6 +79,16 @@ def listed(case: Case) -> Iterator[Job]:
 
 def cancel(case: Case, job: Job) -> None:
     _file(case, job.id, ".cancel").touch()
+
+
+def stop_all(case: Case) -> None:
+    deadline = time.monotonic() + _SECONDS_TO_STOP
+    while running := [job for job in listed(case) if job.active]:
+        if time.monotonic() > deadline:
+            raise LeadlightError(f"{running[0].title} is still stopping; try again in a minute.")
+        for job in running:
+            cancel(case, job)
+        time.sleep(_REPORT_SECONDS)
 
 
 def dismiss(case: Case, job: Job) -> None:
@@ -105,7 +121,7 @@ def _is_locked(file: Path) -> bool:
         return True
 
 
-def _run(case: Case, job_id: str) -> None:
+def _carry_out(case: Case, job_id: str) -> None:
     job = Job.model_validate_json(_file(case, job_id, ".json").read_bytes())
     reported = 0.0
 
@@ -123,17 +139,20 @@ def _run(case: Case, job_id: str) -> None:
         job.state = "done"
     except _Cancelled:
         job.state = "cancelled"
-    except (LeadlightError, OSError) as error:
-        job.state, job.message = "failed", str(error)
     except Exception as error:
-        traceback.print_exc()
-        job.state, job.message = "failed", f"Leadlight met a fault of its own ({type(error).__name__})."
-    _save(case, job)
+        job.state, job.message = "failed", faults.report(error)
+    with suppress(OSError):  # on a full disk it then shows as interrupted
+        _save(case, job)
 
 
-if __name__ == "__main__":
+def run(folder: Path, job_id: str) -> None:
+    """All that the child process does."""
     collect_garbage_rarely()
     if hasattr(os, "nice"):
         os.nice(10)  # clicks come first
-    with Case(Path(sys.argv[1])) as job_case, FileLock(_file(job_case, sys.argv[2], ".lock")):
-        _run(job_case, sys.argv[2])
+    with Case(folder) as case, FileLock(_file(case, job_id, ".lock")):
+        _carry_out(case, job_id)
+
+
+if __name__ == "__main__":
+    run(Path(sys.argv[1]), sys.argv[2])

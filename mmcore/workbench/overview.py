@@ -1,5 +1,6 @@
 """What a case holds, as one small row a record, from which the Case page draws its charts."""
 
+from contextlib import suppress
 from itertools import chain, pairwise
 
 import numpy as np
@@ -43,7 +44,8 @@ def lasting_facts(case: Case, kind: Kind) -> pd.DataFrame:
     added["day"] = pd.to_datetime(added["day"], format="%Y-%m-%d", errors="coerce")
     facts = pd.concat([kept, added], ignore_index=True)
     if rows:
-        caches.save(case, name, {"facts": facts})
+        with suppress(OSError):  # a read-only case can still be looked at
+            caches.save(case, name, {"facts": facts})
     return facts
 
 

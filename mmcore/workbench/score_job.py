@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from mmcore.phrases import counted
 from mmcore.progress import Progress, part_of
 from mmcore.records import KINDS, Kind, Record
 from mmcore.store import records, scores
@@ -55,7 +56,7 @@ def score_task(case: Case, progress: Progress) -> str:
             _in_full(case, choice, progress)
             overview.lasting_facts(case, choice.kind)
         done += sum(counts.values())
-    return f"Scored {done:,} record{'s' * (done != 1)}."
+    return f"Scored {counted(done, 'record')}."
 
 
 def _not_encoded(case: Case, choice: Choice) -> int:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from mmcore.errors import LeadlightError
 from mmcore.models.card import CARD_FILE, WEIGHTS_FILE, read_card
+from mmcore.phrases import counted
 from mmcore.progress import Progress, silent
 from mmcore.store import blobs, custody
 from mmcore.store.case import Case, is_case
@@ -110,9 +111,9 @@ def _file_faults(file: _Member, sha256: str, name: str) -> list[str]:
 
 def _checked(files: int, log: list[custody.Event]) -> str:
     last = f" Hash of the last event: {log[-1]['hash']}." if log else ""
-    return f"{files:,} file{'s' * (files != 1)} and {len(log):,} event{'s' * (len(log) != 1)}.{last}"
+    return f"{counted(files, 'file')} and {counted(len(log), 'event')}.{last}"
 
 
 def _result(faults: list[str], if_intact: str) -> Verification:
-    failed = f"Verification failed, with {len(faults):,} fault{'s' * (len(faults) != 1)}."
+    failed = f"Verification failed, with {counted(len(faults), 'fault')}."
     return Verification(faults, failed if faults else if_intact)

@@ -75,6 +75,12 @@ def browser():
 
 @pytest.fixture
 def page(browser, server):
+    with watched_tab(browser, server) as tab:
+        yield tab
+
+
+@contextmanager
+def watched_tab(browser, server):
     """A fresh tab. The test fails if the page shows a crash or asks for anything outside the app."""
     context = browser.new_context(viewport={"width": 1366, "height": 900})
     context.set_default_timeout(PATIENCE_MS)

@@ -62,6 +62,10 @@ def toy_records(kind, count=140, seed=0):
 
 @pytest.fixture(scope="session")
 def encoders(tmp_path_factory):
+    return tiny_encoders(tmp_path_factory.mktemp("encoders"))
+
+
+def tiny_encoders(folder):
     """Folders with a two-layer BERT and a very small ResNet."""
     import timm
     import torch
@@ -70,7 +74,8 @@ def encoders(tmp_path_factory):
     from transformers import BertConfig, BertModel
 
     torch.manual_seed(0)
-    text, image = tmp_path_factory.mktemp("bert"), tmp_path_factory.mktemp("resnet")
+    text, image = folder / "bert", folder / "resnet"
+    text.mkdir()
     letters = string.ascii_lowercase + string.digits
     tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", *FILLER, *CUES, *letters, *(f"##{c}" for c in letters)]
     tokenizer = Tokenizer(models.WordPiece({token: at for at, token in enumerate(tokens)}, unk_token="[UNK]"))

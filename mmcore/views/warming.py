@@ -1,8 +1,11 @@
-"""Loading the app's models while the user reads the first page, so that the first score need not wait."""
+"""Loading the other pages and the models while the user reads the first page, so that no click waits."""
 
+import importlib
+import pkgutil
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 
 from mmcore.errors import LeadlightError
 from mmcore.models.config import SKIP_GRAM
@@ -13,7 +16,15 @@ from mmcore.workbench import checkpoints, scoring
 from mmcore.workbench.checkpoints import Choice
 
 _SECONDS_FOR_THE_PAGE = 2.0
+_loading = threading.Lock()
 _warmed: set[str] = set()
+
+
+def load_first_page() -> None:
+    """Begun at launch, while the browser is busy. A page waits for it: imports on two threads can clash."""
+    with _loading:
+        for name in ("case_overview", "report_panel"):
+            importlib.import_module(f"{__package__}.{name}")
 
 
 def start(case: Case) -> None:
@@ -26,6 +37,9 @@ def start(case: Case) -> None:
 
 
 def _warm(choices: Sequence[Choice]) -> None:
+    for module in pkgutil.iter_modules([str(Path(__file__).parent)], f"{__package__}."):
+        with _loading:
+            importlib.import_module(module.name)
     for step in (scoring.score_record, scoring.explain_record):
         for choice in filter(_needs_no_download, choices):
             with suppress(LeadlightError, OSError):  # it is reported when the model is really needed
