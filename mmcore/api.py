@@ -64,7 +64,7 @@ def explain(
     source: Source, id: str | None = None, model: Model = None, *, kind: str | None = None
 ) -> dict[str, Any]:
     """What `leadlight explain --json` prints."""
-    return scoring.explain_source(_load(source, kind), id, model)
+    return scoring.explain_source(_load(source, kind, spooled=True), id, model)
 
 
 @in_plain_words()

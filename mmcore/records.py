@@ -27,6 +27,8 @@ class Slot:
 class Kind:
     name: str
     slots: tuple[Slot, ...]
+    concern: str
+    """What its review priority is about."""
 
     @property
     def text_slots(self) -> tuple[Slot, ...]:
@@ -37,7 +39,7 @@ class Kind:
         return tuple(slot for slot in self.slots if not slot.is_text)
 
 
-AD = Kind("ad", (Slot("text", "Text"), Slot("images", "Photos", 5, "text")))
+AD = Kind("ad", (Slot("text", "Text"), Slot("images", "Photos", 5, "text")), "signs of trafficking")
 ACCOUNT = Kind(
     "account",
     (
@@ -46,6 +48,7 @@ ACCOUNT = Kind(
         Slot("bio", "Bio"),
         Slot("home_images", "Home page photos", 10, "bio"),
     ),
+    "signs of drug dealing",
 )
 KINDS = {kind.name: kind for kind in (AD, ACCOUNT)}
 

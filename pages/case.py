@@ -4,7 +4,7 @@ import streamlit as st
 
 from mmcore.store import records
 from mmcore.views import case_menu, case_overview, export_panel, import_panel, receipt_panel
-from mmcore.views.ranking import ranked_table
+from mmcore.views.ranking import growth, ranked_table
 from mmcore.views.report_panel import report_panel
 from mmcore.views.shell import current_case, job_panel
 from mmcore.workbench import jobs
@@ -29,7 +29,7 @@ with st.expander(
     "Import", expanded=not has_records and not import_panel.waits_for_answer(case), icon=":material/upload:"
 ):
     import_panel.choose_sources(case)
-job_panel(case)
+job_panel(case, lambda: growth(case))
 import_panel.open_question(case)
 receipt_panel.show(case)
 

@@ -28,8 +28,8 @@ with friendly_errors():
                 section(scene)
             elif not scene.trial.waiting:
                 st.info(
-                    "This checkpoint was trained on all the labelled records, so none can test it. "
-                    "Judge some new records on the Review page, or choose another checkpoint above.",
+                    "This model was trained on all the labelled records, so none can test it. "
+                    "Judge some new records on the Review page, or choose another model above.",
                     icon=":material/lightbulb:",
                 )
 with running:  # last, so that it shows the jobs that the page has just started

@@ -2,9 +2,8 @@
 
 import streamlit as st
 
-from mmcore.store import records
 from mmcore.views import group_panel, link_groups, link_search
-from mmcore.views.shell import current_case, job_panel
+from mmcore.views.shell import current_case, job_panel, stop_if_empty
 from mmcore.workbench import linking
 
 case = current_case()
@@ -15,10 +14,8 @@ job_panel(case)
 asked = st.query_params.get("group", "")[:12]
 group = linking.group_numbered(case, int(asked)) if asked.isdecimal() else None
 
-if not records.counts(case):
-    st.info("Import ads or accounts first. Then you can search them here, and see which belong together.")
-    st.page_link("pages/case.py", label="Go to Case", icon=":material/folder_open:")
-elif group:
+stop_if_empty(case, "you can search them here, and see which belong together")
+if group:
     st.button(
         "Search and all groups",
         icon=":material/arrow_back:",

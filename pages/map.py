@@ -3,20 +3,14 @@
 import streamlit as st
 
 from mmcore.phrases import counted
-from mmcore.store import records
 from mmcore.views import map_panel
 from mmcore.views.map_chart import BY_COMMUNITY, COLOURINGS
-from mmcore.views.shell import choose_kind, current_case, job_panel
+from mmcore.views.shell import choose_kind, current_case, job_panel, stop_if_empty
 from mmcore.workbench import checkpoints, communities, maps
 
 case = current_case()
 st.title("Map")
-if not records.counts(case):
-    st.info(
-        "Import records on the Case page, and this map shows which resemble which.",
-        icon=":material/lightbulb:",
-    )
-    st.stop()
+stop_if_empty(case, "this map shows which resemble which")
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     kind = choose_kind(case)

@@ -11,11 +11,11 @@ st.title("Models")
 kind = choose_kind(case, only_present=False)
 job_panel(case)
 active = checkpoints.active(case, kind)
-own, experiments = st.tabs(["Checkpoints", "Experiments"])
+own, experiments = st.tabs(["Your models", "Experiments"])
 
 left, right = own.columns([3, 2], gap="large")
 with left:
-    st.caption("A checkpoint is a trained model. The one in use scores this case; switching loses nothing.")
+    st.caption("The model in use scores this case; switching loses nothing.")
     for choice in reversed(checkpoints.available(case, kind)):
         model_cards.checkpoint_card(case, choice, in_use=choice.folder == active.folder)
 with right:
@@ -27,7 +27,7 @@ with right:
         model_controls.keywords_panel(case)
     with st.expander("Train a model from scratch"):
         model_controls.train_panel(case, kind)
-    with st.expander("Load a checkpoint"), friendly_errors():
+    with st.expander("Load a model"), friendly_errors():
         model_controls.load_panel(case)
 with experiments:
     experiment_panel.start_panel(case, kind)

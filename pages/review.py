@@ -2,21 +2,16 @@
 
 import streamlit as st
 
-from mmcore.store import records
 from mmcore.views import review_queue, review_sections
 from mmcore.views.reviewer import reviewer_input
-from mmcore.views.shell import choose_kind, current_case, job_panel
+from mmcore.views.shell import choose_kind, current_case, job_panel, stop_if_empty
 from mmcore.workbench import checkpoints, linking
 
 case = current_case()
-if not records.counts(case):
-    st.title("Review")
-    st.info("There is nothing to review yet. Import records on the Case page.", icon=":material/lightbulb:")
-    st.page_link("pages/case.py", label="Go to the Case page", icon=":material/folder_open:")
-    st.stop()
-
-with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-    st.title("Review", width="stretch")
+heading = st.container(horizontal=True, vertical_alignment="bottom", gap="medium")
+heading.title("Review", width="stretch")
+stop_if_empty(case, "you can give your verdicts here, one key each")
+with heading:
     kind = choose_kind(case)
     reviewer_input(case)
 with st.container():

@@ -13,31 +13,13 @@ from playwright.sync_api import expect
 import mmcore
 from mmcore.analysis.scoring import score_records
 from mmcore.errors import LeadlightError
-from mmcore.learning import groups, loop
+from mmcore.learning import loop
 from mmcore.learning.experiments.splits import Corpus, at_ratio
-from mmcore.models import config
 from mmcore.models.checkpoint import load_checkpoint
-from mmcore.models.config import HtdnSizes, Schedule
 from mmcore.records import ACCOUNT, AD, KINDS, Label, Record
 from mmcore.store import records, verdicts
 from mmcore.workbench import checkpoints, experiments, sources
 from tests.support.networks import CUES, toy_records
-
-QUICK = Schedule(epochs=3, batch_size=8, learning_rate=1e-2, encoder_learning_rate=1e-2)
-
-
-@pytest.fixture
-def tiny(encoders, tmp_path, monkeypatch):
-    names = (config.VGG_16, config.RESNET_50, config.RESNET_152, config.DENSENET_121)
-    (tmp_path / "encoders").mkdir()
-    for name, folder in ((config.BERT, "text_encoder"), *((name, "image_encoder") for name in names)):
-        (tmp_path / "encoders" / name.partition("@")[0].partition("/")[2]).symlink_to(encoders[folder])
-    monkeypatch.setenv("LEADLIGHT_ENCODERS", str(tmp_path / "encoders"))
-    monkeypatch.setattr(groups, "_MOST_PHOTOS_COMPARED", 0)  # the marked toy photos are all near copies
-    sizes = HtdnSizes(word_vector=16, language=18, vision=8, channels=4, decision=16, dropout=0.0)
-    small = {"htdn": sizes, "schedule": QUICK, "fine_tuning": Schedule(epochs=1, batch_size=2)}
-    for kind, settings in list(config.PRESETS["paper"].items()):
-        monkeypatch.setitem(config.PRESETS["paper"], kind, settings | small)
 
 
 def table_of(kind, count=60, seed=0):

@@ -80,7 +80,7 @@ def test_retraining_shows_old_against_new_and_switches_both_ways(server, page):
         )
         assert checkpoints.active(case, ACCOUNT).name == name
 
-    page.get_by_text("Load a checkpoint").click()
-    page.get_by_label("The checkpoint's folder").fill(str(ASSETS))
+    page.get_by_text("Load a model").click()
+    page.get_by_label("The model's folder").fill(str(ASSETS))
     page.get_by_role("button", name="Load", exact=True).click()
     expect(page.get_by_text("is not a Leadlight checkpoint")).to_be_visible()

@@ -77,7 +77,7 @@ def _judged(
         photos = record.photos.get(slot.name, ())
         if slot.name not in rows:
             if photos or slot.name in record.texts:
-                notes.append(f"{slot.title}: given no weight by this checkpoint.")
+                notes.append(f"{slot.title}: given no weight by this model.")
         elif slot.is_text and rows[slot.name]:
             reading = encoded.readings[rows[slot.name] - 1]
             if reading.unread_from is not None:
@@ -86,7 +86,7 @@ def _judged(
                 foreign = True
                 notes.append(
                     f"{slot.title}: seems to be in {language_name(language)}, "
-                    "a language that this checkpoint does not read."
+                    "a language that this model does not read."
                 )
         else:
             notes += [
@@ -97,9 +97,7 @@ def _judged(
             if len(photos) > slot.max_photos:
                 notes.append(f"{slot.title}: only the first {slot.max_photos} of {len(photos)} were read.")
     if not any(rows.values()):
-        return Score(
-            None, " ".join(["No score: it has no words or photos that this checkpoint reads.", *notes])
-        )
+        return Score(None, " ".join(["No score: it has no words or photos that this model reads.", *notes]))
     if foreign and value < card.threshold:
         return Score(None, " ".join(["No score: it needs a human reader.", *notes]))
     return Score(value, " ".join(notes))

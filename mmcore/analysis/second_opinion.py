@@ -76,7 +76,7 @@ def doubts(facts: pd.DataFrame, checkpoint_disagrees: pd.Series) -> pd.Series:
     reasons = pd.Series("", facts.index).case_when(
         [
             (copies_against >= 0.5, "An identical record has the opposite label"),
-            (backed & (against > 0.5), "The other labels and the checkpoint both disagree"),
+            (backed & (against > 0.5), "The other labels and the model both disagree"),
             (against >= bar, "Records with such wording have the opposite label"),
         ]
     )

@@ -66,7 +66,7 @@ def explain(
     from mmcore.workbench import scoring
 
     with progress_bar() as progress:
-        found = scoring.explain_source(load_source(source, kind), record_id, model, progress)
+        found = scoring.explain_source(load_source(source, kind, spooled=True), record_id, model, progress)
     if as_json:
         return say_json(found)
     priority = "none" if found["score"] is None else f"{found['score']:.3f}"

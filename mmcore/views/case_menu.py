@@ -22,7 +22,7 @@ def show(case: Case) -> None:
     if chosen != case.folder:
         with friendly_errors():
             switch_to(cases.open_folder(chosen))
-    new_or_other()
+    new_or_other(case_tag(case.folder))
     shown = case.setting("show_photos", False)
     st.toggle(
         "Show all photos",
@@ -34,9 +34,12 @@ def show(case: Case) -> None:
     st.caption("A score is a lead, never a finding. Nothing here leaves this machine.")
 
 
-def new_or_other() -> None:
+def new_or_other(key: str) -> None:
+    """A new key closes it."""
     with (
-        st.popover("New or other case", icon=":material/create_new_folder:", width="stretch"),
+        st.popover(
+            "New or other case", icon=":material/create_new_folder:", width="stretch", key=f"other_{key}"
+        ),
         friendly_errors(),
     ):
         with st.form("new_case", border=False):

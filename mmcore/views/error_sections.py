@@ -182,7 +182,7 @@ def compare(scene: Scene) -> None:
     others = {c.folder.name: c for c in checkpoints.available(case, ours.kind) if c.folder != ours.folder}
     if not others:
         st.info(
-            "There is only one checkpoint. Retrain or load another on the Models page.",
+            "There is only one model. Retrain or load another on the Models page.",
             icon=":material/lightbulb:",
         )
         return

@@ -62,7 +62,7 @@ def _controls(case: Case, kind: Kind) -> tuple[Choice, float]:
     active = checkpoints.active(case, kind).folder.name
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         name = st.selectbox(
-            "Checkpoint",
+            "Model",
             list(choices),
             list(choices).index(active),
             format_func=lambda name: name + " (in use)" * (name == active),
@@ -88,9 +88,7 @@ def _what_is_tested(trial: Trial) -> None:
     facts = [f"Tested on **{counted(len(tested), 'labelled ' + trial.choice.kind.name)}**"]
     facts[0] += f": {yes:,} yes and {len(tested) - yes:,} no."
     if trial.seen:
-        facts.append(
-            f"Left out: {trial.seen:,} that the checkpoint was trained on, or that are tied to those."
-        )
+        facts.append(f"Left out: {trial.seen:,} that the model was trained on, or that are tied to those.")
     if unscored := int(tested["score"].isna().sum()):
         facts.append(f"Counted as not flagged: {unscored:,} that it could not score.")
     if len(tested) and min(yes, len(tested) - yes) < _FEW:

@@ -69,7 +69,7 @@ def _use_menu(case: Case, experiment: Stored, table: pd.DataFrame) -> None:
         with st.popover("Use one of these"), friendly_errors():
             for line, folder in kept:
                 if st.button(line.title, f"use_{line.table}_{line.row}", type="tertiary"):
-                    with st.spinner("Checking the checkpoint"):
+                    with st.spinner("Checking the model"):
                         checkpoints.use(case, folder)
                     st.rerun()
 

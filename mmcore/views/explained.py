@@ -26,7 +26,7 @@ Correct = Callable[[Photo, str], None]
 
 
 def _priority(choice: Choice, score: Score) -> None:
-    st.html(highlights.priority_html(score.value, choice.threshold))
+    st.html(highlights.priority_html(score.value, choice.threshold, choice.kind))
     if score.note:
         st.info(plain(score.note), icon=":material/info:")
     st.caption(plain(choice.credit))

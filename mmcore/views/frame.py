@@ -27,8 +27,9 @@ def run(page: StreamlitPage) -> None:
     except LeadlightError as error:
         show_error(str(error))
         with st.sidebar:
-            case_menu.new_or_other()
+            case_menu.new_or_other("none")
         return
+    st.session_state["page"] = page.title
     with st.sidebar:
         case_menu.show(case)
     if case.setting("demo"):

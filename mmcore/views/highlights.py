@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PIL import Image
 
+from mmcore.records import Kind
+
 if TYPE_CHECKING:
     from mmcore.analysis.explanation import WordWeight
 
@@ -46,12 +48,12 @@ def text_html(text: str, words: Sequence["WordWeight"] = (), unread_from: int | 
     return f'<div class="record-text">{"".join(pieces)}</div>'
 
 
-def priority_html(score: float | None, threshold: float) -> str:
+def priority_html(score: float | None, threshold: float, kind: Kind) -> str:
     if score is None:
         return '<div class="priority"><b>–</b><span class="verdict">No review priority</span></div>'
     verdict = '"verdict flagged">Flagged for review' if score >= threshold else '"verdict">Not flagged'
     return (
-        f'<div class="priority"><b>{score:.2f}</b><span>review priority</span>'
+        f'<div class="priority"><b>{score:.2f}</b><span>review priority for {kind.concern}</span>'
         f"<span class={verdict}</span></div>"
         f'<div class="gauge"><div style="width:{score:.1%}"></div>'
         f'<i style="left:{threshold:.1%}" title="Flagged from {threshold:.2f}"></i></div>'

@@ -14,6 +14,10 @@ from mmcore.views.shell import friendly_errors, plain
 from mmcore.workbench import importing, jobs
 
 _KIND_NAMES = {None: "Whatever the files say", AD.name: "Ads", ACCOUNT.name: "Social-media accounts"}
+_KIND_CAPTIONS = (
+    "Loose texts and screenshots count as ads",
+    *(f"Ranked for {k.concern}" for k in (AD, ACCOUNT)),
+)
 _DETAIL_TITLES = dict(
     zip(columns.DETAILS, ("Id", "Account name", "Date", "Location", "Label", "Group"), strict=True)
 )
@@ -37,7 +41,13 @@ def choose_sources(case: Case) -> None:
             "Or the path of a file or folder on this machine",
             help="Best for more than a few hundred files, or a table whose photos lie in folders beside it.",
         )
-        kind = st.radio("The records are", _KIND_NAMES, format_func=_KIND_NAMES.__getitem__, horizontal=True)
+        kind = st.radio(
+            "The records are",
+            _KIND_NAMES,
+            format_func=_KIND_NAMES.__getitem__,
+            captions=_KIND_CAPTIONS,
+            horizontal=True,
+        )
         if not st.form_submit_button("Import", type="primary"):
             return
     with friendly_errors():

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from mmcore.records import Photo, Record
+from mmcore.records import ACCOUNT, AD, Photo, Record
 from mmcore.store import records, scores
 from mmcore.store.case import Case
 from mmcore.views.explained import show_explained
@@ -58,7 +58,7 @@ def stored_record_panel(case: Case, record: Record) -> None:
     details = {
         "Id": record.id,
         "Account": record.account,
-        "Posted": record.posted_at,
+        "Posted": record.posted_at.replace("T", " "),
         "Place": record.location,
     }
     st.text(
@@ -67,6 +67,22 @@ def stored_record_panel(case: Case, record: Record) -> None:
     verdict_panel(case, record)
     with st.expander("Edit a copy and score it again"):
         _keep_draft(record_form(record.kind, f"edit_{record.key}", record), record)
+    if record.kind == AD:
+        st.button(
+            f"Score it for {ACCOUNT.concern} instead",
+            type="tertiary",
+            icon=":material/swap_horiz:",
+            help="For a screenshot or text of a social-media post, which was imported as an ad.",
+            on_click=st.session_state.update,
+            args=({_draft_key(record): _as_post(record)},),
+        )
+
+
+def _as_post(ad: Record) -> Record:
+    names = {own.name: other.name for own, other in zip(AD.slots, ACCOUNT.slots, strict=False)}
+    texts = {names[slot]: text for slot, text in ad.texts.items()}
+    photos = {names[slot]: found for slot, found in ad.photos.items()}
+    return replace(ad, id="", kind=ACCOUNT, texts=texts, photos=photos, label=None)
 
 
 def result(case: Case, stored: Record | None) -> None:

@@ -64,6 +64,7 @@ def figure(dots: pd.DataFrame, styles: Styles, names: pd.DataFrame) -> go.Figure
     for group, (colour, symbol) in styles.items():
         if len(own := dots[dots["group"] == group]):
             by_score = {"color": own["score"].to_numpy(np.float32), "coloraxis": "coloraxis"}
+            by_score["line"] = {"color": GREY, "width": 0.6}  # the legend's marker is otherwise all black
             chart.add_trace(
                 trace(
                     x=own["x"].to_numpy(np.float32),

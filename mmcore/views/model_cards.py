@@ -38,7 +38,7 @@ def checkpoint_card(case: Case, choice: Choice, *, in_use: bool) -> None:
             st.caption(
                 f"On {card.compared_on:,} labelled records that each was not trained on; "
                 "95% ranges in brackets. Where they overlap widely, there are too few labels to "
-                "tell the checkpoints apart."
+                "tell the models apart."
             )
         elif card.metrics:
             metrics_table({card.name: card.metrics})
@@ -53,4 +53,4 @@ def metrics_table(rows: Mapping[str, Mapping[str, Estimate]]) -> None:
         title: [with_range(**dict(metrics[name])) for metrics in rows.values()]
         for name, title in _METRICS.items()
     }
-    st.table({"Checkpoint": list(map(plain, rows)), **columns}, border="horizontal", hide_index=True)
+    st.table({"Model": list(map(plain, rows)), **columns}, border="horizontal", hide_index=True)

@@ -110,9 +110,9 @@ def train_panel(case: Case, kind: Kind) -> None:
 
 def load_panel(case: Case) -> None:
     with st.form("load", border=False):
-        folder = st.text_input("The checkpoint's folder on this machine")
+        folder = st.text_input("The model's folder on this machine")
         if st.form_submit_button("Load"):
-            with st.spinner("Checking the checkpoint"):
+            with st.spinner("Checking the model"):
                 loaded = checkpoints.bring_in(case, Path(folder.strip().strip('"')))
             st.session_state.pop("kind", None)
             st.query_params["kind"] = loaded.kind.name

@@ -5,7 +5,8 @@ from typing import Any
 
 import streamlit as st
 
-from mmcore.records import Label, Record
+from mmcore.phrases import counted
+from mmcore.records import KINDS, Label, Record
 from mmcore.store import records, scores
 from mmcore.store.case import Case
 from mmcore.views.shell import choose_kind, plain
@@ -25,7 +26,8 @@ def label_name(label: Label | None) -> str:
 
 def preview(record: Record) -> str:
     texts = [record.texts[slot.name] for slot in record.kind.text_slots if slot.name in record.texts]
-    return " ".join(" · ".join(texts)[:_PREVIEW].split()) or "(photos only)"
+    pictured = (f"(in a picture) {p.text}" for photos in record.photos.values() for p in photos if p.text)
+    return " ".join(" · ".join(texts or pictured)[:_PREVIEW].split()) or "(photos only)"
 
 
 def record_table(
@@ -60,6 +62,13 @@ def record_table(
         open_record(keys[picked.selection.cells[0][0]])
 
 
+def growth(case: Case) -> list[int]:
+    """Changes each time a ranking has doubled: often enough to follow, and seldom under the user's hand."""
+    hashes = [checkpoints.active(case, kind).hash for kind in KINDS.values()]
+    counts = [(scores.count(case, each), scores.count_provisional(case, each)) for each in hashes]
+    return [number.bit_length() for full, early in counts for number in (full, full + early)]
+
+
 def _flag(row: scores.StoredScore, threshold: float) -> str:
     if row.is_provisional:
         return "provisional"
@@ -75,7 +84,7 @@ def ranked_table(case: Case) -> None:
         if not total + early:
             st.markdown("The ranking appears here once the records are scored.")
             return
-        so_far = f"**{flagged:,} of {total:,} {kind.name}s** are flagged for review. " * bool(total)
+        so_far = f"**{flagged:,} of {counted(total, kind.name)}** flagged for review. " * bool(total)
         st.markdown(f"{so_far}Click a row to see why.")
         if score_job.waiting(case, kind):
             st.button("Refresh", icon=":material/refresh:", type="tertiary")

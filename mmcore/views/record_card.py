@@ -1,7 +1,7 @@
 """A record laid out for judging. It appears at once; its explanation joins it when that is worked out."""
 
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain
 from typing import TYPE_CHECKING
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import streamlit as st
 
 from mmcore.records import ACCOUNT, Photo, Record, Slot
-from mmcore.store import scores
+from mmcore.store import quarantine, scores
 from mmcore.store.case import Case
 from mmcore.views import highlights, photos
 from mmcore.views.shell import friendly_errors, plain
@@ -57,7 +57,7 @@ def explanation_if_ready(choice: Choice, record: Record) -> "Explanation | None"
 
 def priority(case: Case, choice: Choice, record: Record, threshold: float) -> None:
     stored = scores.of_keys(case, choice.hash, [record.key]).get(record.key)
-    st.html(highlights.priority_html(stored.score if stored else None, threshold))
+    st.html(highlights.priority_html(stored.score if stored else None, threshold, record.kind))
     st.caption(plain(f"{stored.note if stored else 'Not scored yet.'} {choice.card.credit}"))
 
 
@@ -85,6 +85,8 @@ def record_card(
                 captured = text_slot.name in record.texts or photo_slot.name in record.photos
                 st.html(f'<b>{title}</b> <span class="aside">{"" if captured else "was not captured"}</span>')
             _text(text_slot, record, explanation)
+            if text_slot.name not in record.texts and not explanation:
+                _picture_text(case, record.photos.get(photo_slot.name, ()))
         many = len(parts) > 1 and len(record.photos.get(photo_slot.name, ())) > 1
         with st.container(border=True) if many else column:
             if many:
@@ -105,6 +107,14 @@ def _text(slot: Slot, record: Record, explanation: "Explanation | None") -> None
             st.caption("Read from a picture:")
         words = [word for word in explanation.words if word.slot == slot.name]
         st.html(highlights.text_html(read, words, explanation.unread_from.get(slot.name)))
+
+
+def _picture_text(case: Case, found: Sequence[Photo]) -> None:
+    """All that there is to read of a screenshot while it is hidden."""
+    held = quarantine.quarantined(case)
+    if text := "\n".join(photo.text for photo in found if photo.text and photo.sha256 not in held):
+        st.caption("Read from a picture:")
+        st.html(highlights.text_html(text[:_CHARACTERS_SHOWN]))
 
 
 def _photos(

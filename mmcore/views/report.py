@@ -119,7 +119,9 @@ class _Report:
             made=f"{now()} by {getpass.getuser()} with Leadlight {version('leadlight')}",
             style=Markup((ASSETS / "style.css").read_text("utf-8")),
             legend=Markup(highlights.LEGEND),
-            priority=lambda entry: Markup(highlights.priority_html(entry.score, entry.choice.threshold)),
+            priority=lambda entry: Markup(
+                highlights.priority_html(entry.score, entry.choice.threshold, entry.record.kind)
+            ),
             markdown=lambda text: Markup(MarkdownIt("js-default").render(text)),
             reason_title=shared_text.reason_title,
             most_explained=MOST_EXPLAINED,

@@ -3,13 +3,14 @@
 import streamlit as st
 
 from mmcore.progress import silent
-from mmcore.store import custody
+from mmcore.store import custody, records
 from mmcore.store.case import Case
 from mmcore.views import report
 from mmcore.views.shell import friendly_errors
 from mmcore.workbench import jobs
 from mmcore.workbench.dossier import Scope
 
+_QUICKER_THAN_A_JOB = 4
 _FORMS = {".html": "Report", ".zip": "Evidence bundle"}
 _ABOUT = {
     ".html": "One printable file with the scores, their explanations, links, verdicts and photos.",
@@ -47,9 +48,9 @@ def report_panel(case: Case, scope: Scope) -> None:
             )
         elif st.button(f"Make {name}", key=f"{key}_make"):
             with friendly_errors():
-                if scope.record:  # its score is on the page, so the model is loaded already
+                if scope.record or sum(records.counts(case).values()) <= _QUICKER_THAN_A_JOB:
                     with st.spinner("Writing"):
-                        report.report_task(case, silent, ending, redacted, None, scope.record)
+                        report.report_task(case, silent, ending, redacted, scope.group, scope.record)
                 else:
                     jobs.start(case, "report", _FORMS[ending], **arguments)
                 st.rerun()

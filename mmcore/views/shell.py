@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -48,6 +48,13 @@ def case_tag(folder: Path) -> str:
     return hashlib.sha256(str(folder).encode()).hexdigest()[:8]
 
 
+def stop_if_empty(case: Case, then: str) -> None:
+    if not records.counts(case):
+        st.info(f"Import ads or accounts first. Then {then}.", icon=":material/lightbulb:")
+        st.page_link("pages/case.py", label="Go to the Case page", icon=":material/folder_open:")
+        st.stop()
+
+
 def choose_kind(case: Case, key: str = "kind", *, only_present: bool = True) -> Kind:
     """A switch between ads and accounts, kept in the address. It shows only if there is a choice."""
     counts = records.counts(case)
@@ -69,16 +76,17 @@ def choose_kind(case: Case, key: str = "kind", *, only_present: bool = True) -> 
     return KINDS[name]
 
 
-def job_panel(case: Case) -> None:
-    """The case's jobs. Starts scoring whatever lacks a score, and refreshes the page when a job ends."""
+def job_panel(case: Case, watched: Callable[[], object] = tuple) -> None:
+    """The case's jobs. Scores what is unscored, and refreshes the page if a job ends or `watched` moves."""
     if not any(job.task in ("score", "import") and job.state != "done" for job in jobs.listed(case)):
         score_job.start(case)
     active = {job.id for job in jobs.listed(case) if job.active}
+    seen = active and watched()
 
     @st.fragment(run_every=_JOB_REFRESH_SECONDS if active else None)
     def panel() -> None:
         listed = list(jobs.listed(case))
-        if {job.id for job in listed if job.active} != active:
+        if {job.id for job in listed if job.active} != active or (active and watched() != seen):
             st.rerun()
         for job in listed:
             _show_job(case, job)
@@ -87,11 +95,16 @@ def job_panel(case: Case) -> None:
 
 
 def _show_job(case: Case, job: jobs.Job) -> None:
-    if job.state == "done" and job.task in _QUIET_WHEN_DONE:
-        return jobs.dismiss(case, job)
+    if job.state == "done":
+        page = st.session_state["page"]
+        has_moved_on = st.session_state.setdefault(f"done_{job.id}", page) != page
+        if has_moved_on or job.task in _QUIET_WHEN_DONE:
+            return jobs.dismiss(case, job)
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
         if job.active:
-            st.progress(min(max(job.fraction, 0.0), 1.0), plain(f"{job.title}: {job.stage}"))
+            st.progress(
+                min(max(job.fraction, 0.0), 1.0), plain(": ".join(dict.fromkeys([job.title, job.stage])))
+            )
             st.button("Cancel", key=f"cancel_{job.id}", on_click=jobs.cancel, args=(case, job))
             return
         icon = ":green[:material/check_circle:]" if job.state == "done" else ":orange[:material/warning:]"

@@ -52,6 +52,7 @@ def _wrapped(label: str) -> str:
 def sunburst(wedges: Sequence[Wedge]) -> go.Figure:
     parents = {wedge.parent for wedge in wedges}
     trace = go.Sunburst(
+        leaf={"opacity": 1},
         ids=[wedge.id for wedge in wedges],
         parents=[wedge.parent for wedge in wedges],
         labels=[_wrapped(wedge.label) for wedge in wedges],

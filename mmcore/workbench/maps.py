@@ -23,10 +23,10 @@ from mmcore.workbench.sources import Loaded
 METHODS = {"umap": "UMAP", "tsne": "t-SNE"}
 FUSED = "fused"
 _FIGURE_4 = {
-    "words": "Words used (bag of words)",
+    "words": "Words used",
     "keywords": "Expert keywords",
-    "word-vectors": "Average word meaning (word vectors)",
-    "visual": "All photos (visual features)",
+    "word-vectors": "Average word meaning",
+    "visual": "All photos",
 }
 _FORMAT = 1
 _SKETCHED = 600
@@ -48,7 +48,7 @@ class Map:
 
 def feature_sets(kind: Kind) -> dict[str, str]:
     """What can be mapped, with its title."""
-    return {FUSED: "Everything (fused vector)", **{slot.name: slot.title for slot in kind.slots}, **_FIGURE_4}
+    return {FUSED: "Everything", **{slot.name: slot.title for slot in kind.slots}, **_FIGURE_4}
 
 
 def map_source(

@@ -12,7 +12,7 @@ from mmcore.content.drugs import Vocabulary
 from mmcore.errors import LeadlightError
 from mmcore.records import ACCOUNT, Record
 from mmcore.store import collection, receipts, records
-from mmcore.workbench import collecting, scoring
+from mmcore.workbench import collecting, score_job
 from tests.support.networks import picture
 from tests.support.posts import post
 
@@ -100,7 +100,7 @@ def write(file, posts):
 
 def test_a_case_is_filled_and_resumes_when_files_arrive(case, tmp_path, monkeypatch):
     monkeypatch.setattr(collecting, "drug_judge", lambda case, progress: judge)
-    monkeypatch.setattr(scoring, "score_task", lambda case, progress: "")
+    monkeypatch.setattr(score_job, "score_task", lambda case, progress: "")
     write(tmp_path / "archive/a.csv", ARCHIVE)
     first = mmcore.collect(tmp_path / "archive", case=case.folder, seeds=["#Seed"])
     assert (first["read"], first["kept"], first["flagged_accounts"], first["reached_target"]) == (

@@ -128,7 +128,7 @@ def test_errors_open_their_records_and_follow_the_slider_and_new_verdicts(server
             ("Slices", "Split the records by"),
             ("False-alarm words", "Explain 1 false alarm"),
             ("Doubtful labels", "0 labels worth a second look"),
-            ("Compare", "There is only one checkpoint"),
+            ("Compare", "There is only one model"),
         ):
             settle(page)
             page.get_by_role("tab", name=tab).click()
@@ -137,6 +137,6 @@ def test_errors_open_their_records_and_follow_the_slider_and_new_verdicts(server
 
 def test_empty_pages_say_what_to_do(server, page):
     with server.new_case("nothing to review") as case:
-        for name, advice in (("review", "Import records"), ("errors", "Give some verdicts")):
+        for name, advice in (("review", "Import ads or accounts"), ("errors", "Give some verdicts")):
             page.goto(server.address(name, case))
             expect(page.get_by_text(advice)).to_be_visible()

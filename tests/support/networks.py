@@ -7,6 +7,8 @@ import string
 import pytest
 from PIL import Image, ImageDraw
 
+from mmcore.learning import groups
+from mmcore.models import config
 from mmcore.models.config import SKIP_GRAM, HtdnSizes, Schedule, preset
 from mmcore.records import ACCOUNT, AD, Label, Photo, Record
 
@@ -107,7 +109,23 @@ def trained(request, encoders):
     from mmcore.learning.training import train
     from mmcore.records import KINDS
 
-    config = tiny_config(request.param, encoders)
-    return train(
-        toy_records(KINDS[config.kind]), config, Run(device="cpu"), name=request.param, origin="toys"
-    )
+    small = tiny_config(request.param, encoders)
+    return train(toy_records(KINDS[small.kind]), small, Run(device="cpu"), name=request.param, origin="toys")
+
+
+QUICK = Schedule(epochs=3, batch_size=8, learning_rate=1e-2, encoder_learning_rate=1e-2)
+
+
+@pytest.fixture
+def tiny(encoders, tmp_path, monkeypatch):
+    """The `paper` preset, with tiny networks."""
+    names = (config.VGG_16, config.RESNET_50, config.RESNET_152, config.DENSENET_121)
+    (tmp_path / "encoders").mkdir()
+    for name, folder in ((config.BERT, "text_encoder"), *((name, "image_encoder") for name in names)):
+        (tmp_path / "encoders" / name.partition("@")[0].partition("/")[2]).symlink_to(encoders[folder])
+    monkeypatch.setenv("LEADLIGHT_ENCODERS", str(tmp_path / "encoders"))
+    monkeypatch.setattr(groups, "_MOST_PHOTOS_COMPARED", 0)  # the marked toy photos are all near copies
+    sizes = HtdnSizes(word_vector=16, language=18, vision=8, channels=4, decision=16, dropout=0.0)
+    small = {"htdn": sizes, "schedule": QUICK, "fine_tuning": Schedule(epochs=1, batch_size=2)}
+    for kind, settings in list(config.PRESETS["paper"].items()):
+        monkeypatch.setitem(config.PRESETS["paper"], kind, settings | small)
