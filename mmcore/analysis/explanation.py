@@ -23,7 +23,7 @@ from mmcore.models.inference import feature_maps
 from mmcore.models.slots import SlotVectors
 from mmcore.records import Record, Slot
 
-_STEPS = (8, 24, 72)
+_STEPS = (8, 16, 64)
 _TOLERANCE = 0.1
 """More steps are taken while the weights miss their sum by this share of their combined size."""
 _STEEPEST_AT, _STEEP_WIDTH = 0.4, 0.1
