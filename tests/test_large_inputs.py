@@ -97,6 +97,12 @@ def test_counts_and_standings_follow_revisions_labels_and_new_records(case, post
     assert described["verdict"].tolist() == ["Unsure", *["No", "Yes"] * 19, "No", "No label"]
 
 
+def test_an_altered_record_stops_the_scoring(case, posts):
+    case.db.execute("UPDATE records SET id = 'other' WHERE seq = 1")
+    with pytest.raises(mmcore.LeadlightError, match="has been altered"):
+        score_job.score_task(case, silent)
+
+
 @pytest.fixture
 def tiny_spools(monkeypatch):
     monkeypatch.setattr(spool, "_ITEMS_A_BLOCK", 3)

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -11,6 +10,7 @@ from mmcore.readers import columns
 from mmcore.readers.cells import Text
 from mmcore.readers.entries import rejected
 from mmcore.readers.files import File, Unreadable
+from mmcore.readers.spool import Spool
 from mmcore.readers.table import Row, Table, from_objects
 from mmcore.settings import MAX_JSON_DEPTH
 
@@ -34,7 +34,7 @@ def read(file: File, text: Text) -> Table:
                 cause = item if isinstance(item, Unreadable) else "is not a JSON object"
                 faults.append(rejected(file, number, f"It {cause}."))
 
-    return replace(from_objects(file, objects()), others=faults)
+    return from_objects(file, Spool(objects()), faults)
 
 
 def _items(text: Text) -> Iterator[tuple[int, Any]]:
@@ -68,7 +68,7 @@ def unwrapped(table: Table) -> Table:
         rows = lists[0]
     else:
         return table
-    return from_objects(table.file, enumerate(rows, 1), table.others)
+    return from_objects(table.file, list(enumerate(rows, 1)), table.others)
 
 
 def _parse(text: str) -> Any:

@@ -41,7 +41,7 @@ def read_rows(rows: Iterable[Row], options: Options, keeper: Keeper) -> Iterator
     here = Path.cwd().resolve()
     tree = Folder(Path(here.anchor))
     file = File(tree, (here / "table").relative_to(here.anchor).as_posix())
-    table = replace(from_objects(file, enumerate(rows, 1)), name="the table")
+    table = replace(from_objects(file, list(enumerate(rows, 1))), name="the table")
     source = _Source(tree, [], Reading(options, keeper), silent)
     return map(_finished, source.entries([table]))
 

@@ -46,9 +46,8 @@ class Table:
             )
 
 
-def from_objects(file: File, rows: Iterable[tuple[int, Row]], others: Iterable[Entry] = ()) -> Table:
-    kept = Spool(rows)
-    return Table(file, str(file), list(dict.fromkeys(key for _, row in kept for key in row)), kept, [*others])
+def from_objects(file: File, rows: Sequence[tuple[int, Row]], others: Iterable[Entry] = ()) -> Table:
+    return Table(file, str(file), list(dict.fromkeys(key for _, row in rows for key in row)), rows, [*others])
 
 
 def find_header(lines: Sequence[Sequence[str]]) -> tuple[int, tuple[int, int]]:

@@ -7,6 +7,7 @@ import re
 from mmcore.readers import delimited, json_rows
 from mmcore.readers.cells import opened_as_text
 from mmcore.readers.files import ZIP_FAULTS, File, Unreadable, check_size, open_zip, unpacked_limit
+from mmcore.readers.spool import Spool
 from mmcore.readers.table import Table, from_grid, from_objects
 from mmcore.settings import MAX_FILE_BYTES, MAX_SHEET_CELLS
 
@@ -84,7 +85,7 @@ def _parquet(file: File, data: bytes) -> Table:
         groups = map(parquet.metadata.row_group, range(parquet.num_row_groups))
         check_size(sum(group.total_byte_size for group in groups), MAX_FILE_BYTES)
         rows = (row for batch in parquet.iter_batches(4096) for row in batch.to_pylist())
-        return from_objects(file, enumerate(rows, 1))
+        return from_objects(file, Spool(enumerate(rows, 1)))
     except (pyarrow.ArrowException, OSError, ValueError) as error:
         raise Unreadable("is a damaged Parquet file") from error
 

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
+from mmcore.errors import LeadlightError
 from mmcore.records import KINDS, Kind, Label, Photo, Record
 from mmcore.store import blobs, picture_texts
 from mmcore.store.case import Case, now
@@ -95,6 +96,13 @@ def with_keys(case: Case, keys: Sequence[str]) -> list[Record]:
     rows = select(case, "key IN (SELECT value FROM json_each(?))", (json.dumps(list(keys)),))
     found = {record.key: record for record in rows}
     return [found[key] for key in keys if key in found]
+
+
+def all_with_keys(case: Case, keys: Sequence[str]) -> list[Record]:
+    """For keys that came from the case itself."""
+    if len(found := with_keys(case, keys)) != len(keys):
+        raise LeadlightError("A record in this case has been altered; `leadlight verify` says which.")
+    return found
 
 
 def counts(case: Case) -> dict[str, int]:

@@ -30,6 +30,7 @@ def preview(record: Record) -> str:
     return " ".join(" · ".join(texts or pictured)[:_PREVIEW].split()) or "(photos only)"
 
 
+@st.fragment
 def record_table(
     shown: Sequence[Record], key: str, columns: Mapping[str, Sequence[Any]] | None = None
 ) -> None:

@@ -5,6 +5,7 @@ import time
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from importlib.metadata import version
 from itertools import islice
 from typing import Any
 from urllib.parse import urlsplit
@@ -19,6 +20,7 @@ from mmcore.readers.spool import batched
 from mmcore.records import Photo, Slot
 from mmcore.workbench.checkpoints import Choice
 
+_VERSION = version("leadlight")
 _TEXTS_A_TASK, _PHOTOS_A_TASK = 64, 32
 _TASKS_A_THREAD = 3
 _CONNECT_SECONDS, _SECONDS_WITHOUT_WORKERS = 10, 60
@@ -71,7 +73,7 @@ class OnCluster:
             with self._client.as_current(), _faults():
                 for places in islice(tasks, max(0, _TASKS_A_THREAD * self._threads() - len(running))):
                     sent = [items[at] if slot.is_text else _bare(items[at]) for at in places]
-                    running[self._submit(_encode, self._card, self._weights, slot, sent)] = places
+                    running[self._submit(_encode, _VERSION, self._card, self._weights, slot, sent)] = places
                 finished = [(running.pop(task), task.result()) for task in _finished(list(running))]
             for places, batches in finished:
                 done += len(places)
@@ -118,8 +120,10 @@ def _bare(photo: Photo) -> Photo:
     return Photo("", photo.sha256, b"")
 
 
-def _encode(card: Card, weights: bytes, slot: Slot, items: Sequence[Any]) -> list[Any]:
+def _encode(our_version: str, card: Card, weights: bytes, slot: Slot, items: Sequence[Any]) -> list[Any]:
     """Runs on a worker."""
+    if our_version != _VERSION:
+        raise LeadlightError(f"A worker has Leadlight {_VERSION}, not {our_version}.")
     with _unpacking:
         if card.hash not in _on_worker:
             _on_worker.clear()

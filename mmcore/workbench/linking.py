@@ -6,13 +6,11 @@ from itertools import chain
 
 from filelock import FileLock
 
-from mmcore.errors import LeadlightError
 from mmcore.linking import grouping
 from mmcore.linking.photos import fingerprint, fingerprints
 from mmcore.linking.reasons import Action, Group, Reason, Ruling
 from mmcore.linking.traits import traits_of
 from mmcore.progress import Progress, silent
-from mmcore.records import Record
 from mmcore.store import blobs, links, records, rulings
 from mmcore.store.case import Case
 from mmcore.store.link_index import LinkIndex, case_state
@@ -125,20 +123,13 @@ def update_index(case: Case, progress: Progress = silent) -> None:
         for start in range(0, len(missing), _INDEXED_AT_ONCE):
             progress("Reading contacts and words", start / len(missing))
             numbers, keys, revisions = zip(*missing[start : start + _INDEXED_AT_ONCE], strict=True)
-            index.add_records(zip(numbers, revisions, _records(case, keys), strict=True))
+            index.add_records(zip(numbers, revisions, records.all_with_keys(case, keys), strict=True))
         photos = index.missing_photos(case)
         for done, sha256 in enumerate(photos):
             progress("Looking at photos", done / len(photos))
             file = blobs.path(case, sha256)
             index.add_photo(sha256, fingerprint(file.read_bytes()) if file.exists() else None)
         index.take_note("indexed", state)
-
-
-def _records(case: Case, keys: Sequence[str]) -> list[Record]:
-    found = records.with_keys(case, keys)
-    if len(found) != len(keys):
-        raise LeadlightError("A record in this case has been altered; `leadlight verify` says which.")
-    return found
 
 
 def link_case(case: Case, progress: Progress = silent) -> None:

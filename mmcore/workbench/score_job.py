@@ -125,7 +125,7 @@ def _chunks(
             choice.load(progress)
             report = part_of(progress, done, len(keys), max(total, done + len(keys)))
             report(stage, 0.0)
-            found = records.with_keys(case, keys)
+            found = records.all_with_keys(case, keys)
             yield _Chunk(found, revisions, report if basis is None else _named(stage, report))
             done += len(keys)
             photos = sum(len(each) for record in found for each in record.photos.values())
