@@ -140,7 +140,8 @@ class Transformer(TextEncoder):
 
     def unpadded(self, ids: Tensor) -> Tensor:
         """`forward` for texts that all have the same number of tokens."""
-        return self.model(inputs_embeds=self.model.get_input_embeddings()(ids)).last_hidden_state.mean(1)
+        states = self.model(inputs_embeds=self.model.get_input_embeddings()(ids)).last_hidden_state
+        return states.double().mean(1).float()  # in single precision, the sum's order depends on the batch
 
     def forward(self, readings: Sequence[Reading], gates: Tensor | None = None) -> Tensor:
         model, device = self.loaded().model, self._place.device

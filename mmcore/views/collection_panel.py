@@ -7,8 +7,8 @@ from mmcore.readers.entries import DateOrder
 from mmcore.store import records
 from mmcore.store.case import Case
 from mmcore.views.ranking import record_table
-from mmcore.views.selections import picked_row
 from mmcore.views.shell import friendly_errors, plain
+from mmcore.views.tables import picked_row
 from mmcore.workbench import collecting, jobs
 
 _RECORDS_SHOWN = 200
@@ -33,7 +33,7 @@ def show(case: Case) -> None:
             ["Hashtag", "Read", "Kept", "New flagged accounts"], axis=1
         )
         rounds.insert(0, "Round", rounds.index + 1)
-        number = picked_row(rounds, "rounds")
+        number = picked_row(rounds, rounds.index, "rounds")
     with right:
         st.markdown("**Worth capturing next.** Add their posts to the archive, then resume.")
         titles = {"tag": "Hashtag", "accounts": "Accounts kept", "posts_left_out": "Unrelated posts"}

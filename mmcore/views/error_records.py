@@ -11,6 +11,7 @@ from mmcore.store import records
 from mmcore.store.case import Case
 from mmcore.views import record_card
 from mmcore.views.ranking import label_name, preview, record_table
+from mmcore.views.tables import picked_row
 from mmcore.views.verdicts import verdict_panel
 from mmcore.workbench.mistakes import Study, Trial
 
@@ -31,21 +32,8 @@ class Scene:
 
 def pick_row(table: Mapping[str, Sequence[Any]], names: Sequence[Any], key: str, **options: Any) -> Any:
     """The name of the row last clicked, or None. The choice is kept by name, so it outlives a new order."""
-    widget, picked = f"{key}_{hash(tuple(names))}", f"{key}_picked"
-
-    def pick() -> None:
-        for row, _ in st.session_state[widget].selection.cells:
-            st.session_state[picked] = names[row]
-
-    st.dataframe(
-        table,
-        hide_index=True,
-        key=widget,
-        on_select=pick,
-        selection_mode="single-cell",
-        placeholder="",
-        **options,
-    )
+    picked = f"{key}_picked"
+    picked_row(table, names, key, lambda name: st.session_state.update({picked: name}), **options)
     return st.session_state.get(picked)
 
 
@@ -63,10 +51,8 @@ def browse(scene: Scene, keys: Sequence[str], key: str, reasons: Sequence[str] =
             "Text": [preview(record) for record in shown],
             "Id": [record.id for record in shown],
         }
-        bar = st.column_config.ProgressColumn(format="%.2f", min_value=0, max_value=1, width=130)
-        columns = {"Review priority": bar, "Text": st.column_config.TextColumn(width="large")}
         height = _LIST_PIXELS if len(listed) > _ROWS_IN_VIEW else "auto"
-        pick_row(table, listed, key, column_config=columns, height=height)
+        pick_row(table, listed, key, height=height)
     else:
         st.caption("There are no such records.")
     for record in records.with_keys(scene.case, [st.session_state.get(picked, "")]):

@@ -11,10 +11,10 @@ from mmcore.views.reasons import reason_evidence, reason_heading
 from mmcore.views.reviewer import reviewer
 from mmcore.views.shared_text import ruling_sentence
 from mmcore.views.shell import plain
+from mmcore.views.tables import ROWS_A_PAGE, page_start, picked_row
 from mmcore.workbench import group_overview, linking
 from mmcore.workbench.group_overview import Priority, Summary
 
-_PAGE = 200
 _COMMON_SHOWN = 20
 
 
@@ -46,16 +46,15 @@ def group_list(case: Case) -> None:
         f"**{counted(len(listed), 'group')}** of records that share something,"
         f" {size:,} records in all. Click one to see why."
     )
-    place, pages = st.empty(), -(-len(listed) // _PAGE)
-    page = st.number_input(f"Page, of {pages:,}", 1, pages, width=160) if pages > 1 else 1
+    place, start = st.empty(), page_start(len(listed), f"groups_page_{len(listed)}")
     with place.container():
-        _table(case, listed[(page - 1) * _PAGE :][:_PAGE])
+        _table(case, listed[start:][:ROWS_A_PAGE])
         credits(case)
 
 
 def _table(case: Case, shown: list[Summary]) -> None:
     examples = {r.key: preview(r) for r in records.with_keys(case, [each.first_to_read for each in shown])}
-    picked = st.dataframe(
+    picked = picked_row(
         {
             "Group": [each.number for each in shown],
             "Records": [each.size for each in shown],
@@ -64,20 +63,11 @@ def _table(case: Case, shown: list[Summary]) -> None:
             "Linked by": [each.linked_by for each in shown],
             "Example": [examples.get(each.first_to_read, "") for each in shown],
         },
-        hide_index=True,
-        on_select="rerun",
-        selection_mode="single-cell",
-        placeholder="",
-        key=f"groups_{hash(tuple(each.number for each in shown))}",
-        column_config={
-            "Highest priority": st.column_config.ProgressColumn(
-                format="%.2f", min_value=0, max_value=1, width=130
-            ),
-            "Example": st.column_config.TextColumn(width="large"),
-        },
+        [each.number for each in shown],
+        "groups",
     )
-    if picked.selection.cells:
-        st.query_params["group"] = str(shown[picked.selection.cells[0][0]].number)
+    if picked:
+        st.query_params["group"] = str(picked)
         st.rerun()
 
 

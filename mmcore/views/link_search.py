@@ -9,6 +9,7 @@ from mmcore.records import Photo
 from mmcore.store.case import Case
 from mmcore.views.reasons import group_link, record_link
 from mmcore.views.shared_text import mark
+from mmcore.views.tables import page_start
 from mmcore.workbench import linking, searching
 
 _PAGE = 20
@@ -56,5 +57,4 @@ def results(case: Case, wanted: searching.Wanted) -> None:
             if record.key in numbers:
                 group_link(numbers[record.key])
             record_link(record)
-    if (pages := -(-found.total // _PAGE)) > 1:
-        st.number_input(f"Page, of {pages:,}", 1, pages, key=pager, width=160)
+    page_start(found.total, pager, _PAGE)

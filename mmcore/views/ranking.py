@@ -10,9 +10,9 @@ from mmcore.records import KINDS, Label, Record
 from mmcore.store import records, scores
 from mmcore.store.case import Case
 from mmcore.views.shell import choose_kind, plain
+from mmcore.views.tables import ROWS_A_PAGE, page_start, picked_row
 from mmcore.workbench import checkpoints, score_job
 
-_PAGE = 200
 _PREVIEW = 240
 
 
@@ -43,24 +43,11 @@ def record_table(
         "Account": [record.account for record in shown],
         "Id": [record.id for record in shown],
     }
-    keys = [record.key for record in shown]
-    picked = st.dataframe(
-        {name: cells for name, cells in table.items() if any(cells) or name in ("Text", "Review priority")},
-        hide_index=True,
-        on_select="rerun",
-        selection_mode="single-cell",
-        placeholder="",
-        # A table remembers the position of a click; a new key for new rows keeps it off another record.
-        key=f"{key}_{hash(tuple(keys))}",
-        column_config={
-            "Review priority": st.column_config.ProgressColumn(
-                format="%.2f", min_value=0, max_value=1, width=130
-            ),
-            "Text": st.column_config.TextColumn(width="large"),
-        },
-    )
-    if picked.selection.cells:
-        open_record(keys[picked.selection.cells[0][0]])
+    filled = {
+        name: cells for name, cells in table.items() if any(cells) or name in ("Text", "Review priority")
+    }
+    if picked := picked_row(filled, [record.key for record in shown], key):
+        open_record(picked)
 
 
 def growth(case: Case) -> list[int]:
@@ -95,13 +82,8 @@ def ranked_table(case: Case) -> None:
             "highest first, and are not flagged, reviewed or exported until then."
         )
     place = st.empty()
-    pages = -(-(total + early) // _PAGE)
-    page = (
-        st.number_input(f"Page, of {pages:,}", 1, pages, key=f"page_{kind.name}", width=160)
-        if pages > 1
-        else 1
-    )
-    rows = scores.ranked(case, choice.hash, _PAGE, (page - 1) * _PAGE, provisional_too=True)
+    start = page_start(total + early, f"page_{kind.name}")
+    rows = scores.ranked(case, choice.hash, ROWS_A_PAGE, start, provisional_too=True)
     with place.container():
         record_table(
             records.with_keys(case, [row.key for row in rows]),

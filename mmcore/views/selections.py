@@ -1,7 +1,5 @@
 """The records behind a wedge, a row or a lasso, and their accounts."""
 
-from typing import Any
-
 import pandas as pd
 import streamlit as st
 
@@ -11,24 +9,8 @@ from mmcore.store import records
 from mmcore.store.case import Case
 from mmcore.views.ranking import record_table
 from mmcore.views.shell import plain
+from mmcore.views.tables import ROWS_A_PAGE, page_start, picked_row
 from mmcore.workbench.checkpoints import Choice
-
-_PAGE = 200
-
-
-def picked_row(table: pd.DataFrame, key: str, **options: Any) -> Any:
-    """Draws a table, and gives the index value of the row that was clicked, or None."""
-    event = st.dataframe(
-        table,
-        hide_index=True,
-        on_select="rerun",
-        selection_mode="single-cell",
-        placeholder="",
-        # A table remembers the position of a click; a new key for new rows keeps it off another row.
-        key=f"{key}_{hash(tuple(table.index))}",
-        **options,
-    )
-    return table.index[event.selection.cells[0][0]] if event.selection.cells else None
 
 
 def show_selection(
@@ -54,22 +36,15 @@ def show_selection(
         _records(case, chosen, f"{key}_records")
     with of_accounts:
         titles = {"account": "Account", "records": f"{noun.title()}s", "flagged": "Flagged"}
-        highest = st.column_config.ProgressColumn(
-            "Highest review priority", format="%.2f", min_value=0, max_value=1
-        )
-        if (
-            voice := picked_row(accounts, f"{key}_accounts", column_config=titles | {"score": highest})
-        ) is not None:
+        table = accounts.rename(columns=titles | {"score": "Highest priority"})
+        if voice := picked_row(table, accounts.index, f"{key}_accounts"):
             _records(case, named[voices == voice], f"{key}_of_account")
     st.caption(f"Click a {noun} to inspect it. {plain(choice.card.credit)}")
 
 
 def _records(case: Case, chosen: pd.DataFrame, key: str) -> None:
-    place, pages = st.container(), -(-len(chosen) // _PAGE)
-    page = (
-        st.number_input(f"Page, of {pages:,}", 1, pages, key=f"{key}_{pages}", width=160) if pages > 1 else 1
-    )
-    shown = chosen.iloc[(page - 1) * _PAGE : page * _PAGE]
+    place, start = st.container(), page_start(len(chosen), f"{key}_{len(chosen)}")
+    shown = chosen.iloc[start : start + ROWS_A_PAGE]
     with place:
         priorities = [None if pd.isna(score) else score for score in shown["score"]]
         record_table(records.with_keys(case, shown.index.tolist()), key, {"Review priority": priorities})

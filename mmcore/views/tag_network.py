@@ -4,8 +4,8 @@ import streamlit as st
 
 from mmcore.analysis.hashtags.network import lay_out
 from mmcore.views import tag_charts
-from mmcore.views.selections import picked_row
 from mmcore.views.shell import plain
+from mmcore.views.tables import picked_row
 from mmcore.views.tag_scene import Scene
 from mmcore.workbench import communities
 
@@ -55,7 +55,7 @@ def network(scene: Scene) -> None:
         f"The measures are of the whole case. Its modularity is {found.modularity:.2f}: "
         "0 would mean no communities at all, and above 0.3 they are distinct."
     )
-    if tag := picked_row(table[list(_COLUMNS)], "tags", column_config=_COLUMNS):
+    if tag := picked_row(table[list(_COLUMNS)], table.index, "tags", column_config=_COLUMNS):
         _tag_panel(scene, tag, "listed")
 
 
@@ -66,6 +66,6 @@ def _tag_panel(scene: Scene, tag: str, key: str) -> None:
         st.markdown(f"**Used much like {plain(f'#{tag}')}**")
         table = similar.to_frame("Alike").assign(Hashtag=similar.index)[["Hashtag", "Alike"]]
         short = {"Alike": st.column_config.NumberColumn(format="%.2f")}
-        shown = picked_row(table, f"similar_{key}", column_config=short) or tag
+        shown = picked_row(table, table.index, f"similar_{key}", column_config=short) or tag
     with left:
         scene.show(scene.posts.carrying([shown]), f"#{shown}", key)

@@ -10,8 +10,8 @@ from mmcore.analysis.hashtags.sunbursts import Wedge
 from mmcore.content.drugs import Addition
 from mmcore.content.hashtags import typed_tags
 from mmcore.views import tag_charts
-from mmcore.views.selections import picked_row
 from mmcore.views.shell import friendly_errors, plain
+from mmcore.views.tables import picked_row
 from mmcore.views.tag_scene import Scene
 from mmcore.workbench import communities
 
@@ -81,7 +81,7 @@ def groups(scene: Scene) -> None:
     st.caption("Tags that only a few accounts use. Sharing one is a reason to look, not a link. Click a row.")
     pairs = pairs.set_axis(pairs["first"] + " and " + pairs["second"])
     shown = pairs.drop(columns="posts").set_axis(["Account", "Other account", "Rare tags of both"], axis=1)
-    if both := picked_row(shown, "pairs"):
+    if both := picked_row(shown, shown.index, "pairs"):
         scene.show(pairs["posts"][[both]].iloc[0], both, "pair")
 
 

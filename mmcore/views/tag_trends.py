@@ -6,8 +6,8 @@ import streamlit as st
 from mmcore.analysis.hashtags import trends
 from mmcore.content.drugs import Addition
 from mmcore.views import case_charts
-from mmcore.views.selections import picked_row
 from mmcore.views.shell import plain
+from mmcore.views.tables import picked_row
 from mmcore.views.tag_scene import Scene
 from mmcore.workbench import communities, overview
 
@@ -36,7 +36,7 @@ def over_time(scene: Scene) -> None:
                 st.caption("None.")
                 continue
             table = pd.DataFrame({"Hashtag": rows.index, "Before": rows["before"], "Since": rows["since"]})
-            picked.append((picked_row(table, change), change))
+            picked.append((picked_row(table, table.index, change), change))
     clicked = [(tag, change) for tag, change in picked if tag]
     for tag, change in clicked or changed["change"].head(1).items():
         _history(scene, tag, change)
@@ -60,7 +60,7 @@ def slang(scene: Scene) -> None:
         "first_seen": st.column_config.DateColumn("First seen"),
     }
     table = found.head(_ROWS).assign(tag=found.index[:_ROWS])[list(columns)]
-    if not (tag := picked_row(table, "slang", column_config=columns)):
+    if not (tag := picked_row(table, table.index, "slang", column_config=columns)):
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
         known = list(scene.vocabulary.classes)
