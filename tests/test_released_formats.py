@@ -13,8 +13,9 @@ from mmcore.store.case import Case
 from mmcore.workbench import checkpoints, linking
 
 
-def test_a_case_of_format_3_with_a_checkpoint_of_format_1(tmp_path):
-    shutil.unpack_archive(Path(__file__).parent / "released" / "case-3-checkpoint-1.zip", tmp_path)
+@pytest.mark.parametrize("name", ["case-3-checkpoint-1", "case-4-checkpoint-1"])
+def test_a_released_case_opens_whole_with_its_checkpoint(tmp_path, name):
+    shutil.unpack_archive(Path(__file__).parent / "released" / f"{name}.zip", tmp_path)
     assert mmcore.verify(tmp_path) == []
     with Case(tmp_path) as case:
         assert records.counts(case) == {"account": 40, "ad": 3}

@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
+from huggingface_hub.utils import logging as hub_logging
 from huggingface_hub.utils import tqdm
 
 from mmcore.errors import LeadlightError
@@ -63,6 +64,7 @@ def _from_hub(repository: str, revision: str | None, file: str, progress: Progre
         if isinstance(cached := try_to_load_from_cache(repository, file, revision=revision), str):
             return Path(cached)
         progress(stage, 0.0)
+        hub_logging.set_verbosity_error()  # it would report each attempt at length
         return Path(hf_hub_download(repository, file, revision=revision, tqdm_class=Reporter))
     except Exception as error:  # the hub client passes on whatever its HTTP library raises
         raise LeadlightError(

@@ -51,7 +51,9 @@ def connected(address: str) -> Iterator[Any]:
     try:
         client = Client(parts.geturl(), timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, TypeError, ValueError) as error:  # TypeError: a tls:// address without certificates
-        raise LeadlightError(f"The scheduler at {address} cannot be reached: {error}") from error
+        raise LeadlightError(
+            f"The scheduler at {address} cannot be reached; check the address, and any certificates."
+        ) from error
     with client:
         yield client
 
