@@ -64,12 +64,19 @@ def figure(dots: pd.DataFrame, styles: Styles, names: pd.DataFrame) -> go.Figure
     for group, (colour, symbol) in styles.items():
         if len(own := dots[dots["group"] == group]):
             by_score = {"color": own["score"].to_numpy(np.float32), "coloraxis": "coloraxis"}
-            by_score["line"] = {"color": GREY, "width": 0.6}  # the legend's marker is otherwise all black
+            name = f"{safe(group)} ({own['records'].sum():,})"
+            if not colour:  # its own marker in the legend would be black, also on a dark page
+                stand_in = {"symbol": symbol, "color": GREY}
+                chart.add_scatter(
+                    x=[None], y=[None], mode="markers", marker=stand_in, name=name, legendgroup=group
+                )
             chart.add_trace(
                 trace(
                     x=own["x"].to_numpy(np.float32),
                     y=own["y"].to_numpy(np.float32),
-                    name=f"{safe(group)} ({own['records'].sum():,})",
+                    name=name,
+                    legendgroup=group,
+                    showlegend=bool(colour),
                     mode="markers",
                     customdata=own["dot"].to_numpy(object),
                     hovertext=own["hover"].to_numpy(object),
@@ -78,11 +85,11 @@ def figure(dots: pd.DataFrame, styles: Styles, names: pd.DataFrame) -> go.Figure
                     | ({"color": colour} if colour else by_score),
                 )
             )
-    for name in names.head(_CLUSTERS_NAMED).itertuples():
+    for post in names.head(_CLUSTERS_NAMED).itertuples():
         chart.add_annotation(
-            x=name.x,
-            y=name.y,
-            text=safe(name.words),
+            x=post.x,
+            y=post.y,
+            text=safe(post.words),
             showarrow=False,
             yshift=22,
             font_size=12,

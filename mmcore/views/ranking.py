@@ -78,8 +78,8 @@ def ranked_table(case: Case) -> None:
             st.button("Refresh", icon=":material/refresh:", type="tertiary")
     if early:
         st.caption(
-            f"{early:,} more are ranked provisionally, by their words alone. They are being scored in full, "
-            "highest first, and are not flagged, reviewed or exported until then."
+            f"Ranked provisionally, by their words alone: {early:,}. Full scores follow from the top down, "
+            "and only those can flag a record."
         )
     place = st.empty()
     start = page_start(total + early, f"page_{kind.name}")
