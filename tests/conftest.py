@@ -25,6 +25,12 @@ def own_home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("LEADLIGHT_HOME", str(tmp_path_factory.mktemp("home")))
 
 
+@pytest.fixture(autouse=True)
+def own_main(monkeypatch):
+    """AppTest leaves its script as `__main__`, which every child of multiprocessing would then run."""
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
+
+
 @pytest.fixture
 def case(tmp_path):
     with Case(tmp_path / "case", create=True) as opened:

@@ -4,6 +4,7 @@ import multiprocessing
 import os
 import random
 import shutil
+import signal
 import time
 from contextlib import suppress
 from unittest.mock import patch
@@ -123,6 +124,7 @@ class Trial:
             child.join()
         (job,) = jobs.listed(case)
         assert job.state in ("done", "interrupted") and all(reviewing), job.message
+        assert children[0].exitcode in (0, -signal.SIGKILL)
         self._check(case, pipes)
         return job.state == "interrupted", seconds
 
