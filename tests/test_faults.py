@@ -35,7 +35,7 @@ def trials(tmp_path_factory, encoders):
 @posix
 @pytest.mark.parametrize("job", ["import", "score", "train"])
 def test_a_killed_job_loses_nothing_and_resumes_to_the_same_result(trials, job):
-    trial = trials[job]().kill(3)
+    trial = trials[job]().kill(2)
     assert len(trial.expected[0]) == 120 and (trial.confirmed > 0) == (job == "score")
 
 

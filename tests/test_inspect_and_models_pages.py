@@ -2,11 +2,12 @@ import pandas as pd
 from playwright.sync_api import expect
 
 import mmcore
-from mmcore.records import ACCOUNT
+from mmcore.records import ACCOUNT, AD, Record
 from mmcore.settings import ASSETS
 from mmcore.store import records
 from mmcore.workbench import checkpoints
 from tests.support.networks import picture, toy_records
+from tests.support.reviewing import button
 
 OFFER = "Xanax bars and oxy in stock, no script needed. DM to order, discreet shipping"
 MARKUP = (
@@ -61,6 +62,17 @@ def test_a_stored_ad_shows_as_typed_and_an_edit_leaves_it_alone(server, page):
     expect(page.get_by_text("is unchanged")).to_contain_text("![](")
     expect(page.get_by_text("Not flagged")).to_be_visible()
     assert list(records.select(case)) == [record]
+
+
+def test_a_post_that_came_in_as_an_ad_can_be_scored_as_a_post(server, page):
+    with server.new_case("wrong kind") as case:
+        ad = Record("tip", AD, {"text": "Xanax bars and oxy in stock, DM to order"})
+        records.add(case, [ad])
+        page.goto(server.address("inspect", case, record=ad.key))
+        expect(page.locator(".priority")).to_contain_text("signs of traffickingNot flagged")
+        button(page, "Score it for signs of drug dealing").click()
+        expect(page.locator(".priority").first).to_contain_text("signs of drug dealingFlagged")
+        assert list(records.select(case)) == [ad]
 
 
 def test_retraining_shows_old_against_new_and_switches_both_ways(server, page):

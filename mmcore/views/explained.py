@@ -49,7 +49,7 @@ def _scored_and_explained(case: Case, choice: Choice, record: Record) -> "Explan
         with meanwhile.container(border=True):
             st.caption("Working out what drove the score…")
             for text in record.texts.values():
-                st.html(highlights.text_html(text[:_CHARACTERS_MEANWHILE]))
+                st.text(text[:_CHARACTERS_MEANWHILE])
         remembered[key] = scoring.explain_record(choice, record, score)
         meanwhile.empty()
         if len(remembered) > _REMEMBERED:
