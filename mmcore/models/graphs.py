@@ -76,7 +76,7 @@ def _exported(trace: Trace, file: Path | None) -> Graph | None:
     try:
         torch._C._jit_set_onnx_log_output_stream("stderr")  # it reports a failure there, not among the scores
         with warnings.catch_warnings(action="ignore"):
-            # The newer exporter takes ten times as long, which the first score would wait for.
+            # The tracing exporter needs only seconds, and no onnxscript.
             torch.onnx.export(
                 _Traced(trace).eval(),
                 (trace.example,),

@@ -72,7 +72,7 @@ class Htdn(Branches):
     def fuse(self, slots: Mapping[str, SlotVectors]) -> Tensor:
         """The outer product: records x photos x vision x language."""
         vision, language = self.outputs(slots)
-        # With the photos last in memory, the convolutions take less than half of the time.
+        # With the photos last in memory, the convolutions take about half of the time.
         return (vision.mT.contiguous()[:, :, None] * language[..., None]).permute(0, 3, 1, 2)
 
 

@@ -22,6 +22,7 @@ from mmcore.models.image_encoder import SIDE, readable_squares
 from mmcore.models.text_encoders import Transformer
 from mmcore.models.winograd import with_winograd
 from mmcore.progress import Progress, silent
+from mmcore.readers.spool import batched
 from mmcore.records import Photo, Slot
 
 _TOKENS_A_BATCH, _TOKENS_A_GPU_BATCH = 1536, 32_768
@@ -90,7 +91,7 @@ def _texts(
         batches = [
             batch
             for length, alike in itertools.groupby(waiting, lengths.__getitem__)
-            for batch in pieces(list(alike), max(1, _TOKENS_A_GRAPH_RUN // length))
+            for batch in batched(alike, max(1, _TOKENS_A_GRAPH_RUN // length))
         ][::-1]
         ids = (np.array([encoder.token_ids(readings[at]) for at in batch]) for batch in batches)
         yield from zip(batches, cores.map(run, ids), strict=True)
@@ -120,16 +121,12 @@ def _photos(
     encoder = detector.image_encoder(slot, progress)
     on_cpu = detector.device.type == "cpu"
     size = _PHOTOS_A_BATCH if on_cpu or len(photos) <= _PHOTOS_A_BATCH else _PHOTOS_A_GPU_BATCH
-    for batch in pieces(range(len(photos)), size):
+    for batch in batched(range(len(photos)), size):
         places, squares = decoded(batch, cores.map)
         if places:
             # cuDNN takes seconds to plan for each new size of batch, so a short one is filled up.
             filled = squares if on_cpu else (squares * size)[:size]
             yield places, _with_torch(detector, encoder, filled)[: len(places)]
-
-
-def pieces(places: Sequence[int], size: int) -> list[Sequence[int]]:
-    return [places[start : start + size] for start in range(0, len(places), size)]
 
 
 def _shared_evenly(count: int, cores: int) -> list[Sequence[int]]:

@@ -59,7 +59,7 @@ def _heading(group: Group, shown: Sequence[Record], known: Mapping[str, Priority
     flagged = sum(known[key].flagged for key in group.keys if key in known)
     accounts = len({record.account for record in shown} - {""})
     facts = [f"**{len(group.keys):,} records**", f"{flagged:,} flagged for review"]
-    facts += [f"{counted(accounts, 'account')}"] * bool(accounts)
+    facts += [counted(accounts, "account")] * bool(accounts)
     facts += [" to ".join(dict.fromkeys(days[:1] + days[-1:]))] * bool(days)
     facts += [f"only the {len(shown):,} highest priorities are drawn and listed"] * (
         len(shown) < len(group.keys)

@@ -98,7 +98,7 @@ def survey_task(case: Case, progress: Progress, kind: str) -> str:
         "places": sunbursts.place_uses(found.posts),
     }
     caches.save(case, f"hashtags-{kind}", parts)
-    _kept(case, KINDS[kind])
+    _kept(case, KINDS[kind])  # names the drugs here, so that no click has to
     return counts_sentence(found)
 
 
