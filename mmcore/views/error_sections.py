@@ -11,7 +11,7 @@ from mmcore.models.card import Estimate
 from mmcore.phrases import counted, with_range
 from mmcore.views import error_charts
 from mmcore.views.error_records import Scene, browse, pick_row
-from mmcore.views.error_setup import slider_key, trial_of
+from mmcore.views.error_setup import move_slider, trial_of
 from mmcore.views.shell import plain
 from mmcore.workbench import checkpoints, false_alarms
 from mmcore.workbench.mistakes import on_common_records
@@ -88,12 +88,12 @@ def figures(scene: Scene) -> None:
 def _precision_recall(scene: Scene) -> None:
     key = f"curve_{scene.threshold}"
 
-    def move_slider() -> None:
+    def follow_click() -> None:
         for point in st.session_state[key]["selection"]["points"]:
-            st.session_state[slider_key(scene.trial.choice)] = float(point["customdata"][0])
+            move_slider(scene.trial.choice, float(point["customdata"][0]))
 
     figure = error_charts.precision_recall(mistakes.precision_recall(scene.trial.tested), scene.threshold)
-    st.plotly_chart(figure, key=key, on_select=move_slider, selection_mode="points", config=_CHART)
+    st.plotly_chart(figure, key=key, on_select=follow_click, selection_mode="points", config=_CHART)
 
 
 def _metrics_table(columns: Mapping[str, Mapping[str, Estimate]]) -> None:

@@ -1,5 +1,7 @@
 """The top of the Errors page: which checkpoint, at which threshold, on which records."""
 
+import uuid
+
 import streamlit as st
 
 from mmcore.phrases import counted
@@ -14,7 +16,12 @@ from mmcore.workbench.mistakes import Study, Trial
 _FEW = 20
 
 
-def slider_key(choice: Choice) -> str:
+def move_slider(choice: Choice, threshold: float) -> None:
+    """Makes a new slider that starts there: a slow browser can miss a value that is set on an old one."""
+    st.session_state[_slider_name(choice)] = threshold, uuid.uuid4()
+
+
+def _slider_name(choice: Choice) -> str:
     return f"threshold_{choice.hash}_{choice.threshold}"
 
 
@@ -69,9 +76,15 @@ def _controls(case: Case, kind: Kind) -> tuple[Choice, float]:
             width=260,
         )
         choice = choices[name]
-        st.session_state.setdefault(slider_key(choice), choice.threshold)
+        start, move = st.session_state.get(_slider_name(choice), (choice.threshold, ""))
         threshold = st.slider(
-            "Flag from a review priority of", 0.0, 1.0, step=0.01, key=slider_key(choice), width=380
+            "Flag from a review priority of",
+            0.0,
+            1.0,
+            start,
+            0.01,
+            key=f"{_slider_name(choice)}_{move}",
+            width=380,
         )
         if threshold != choice.threshold:
             st.button(

@@ -66,7 +66,7 @@ def choose_kind(case: Case, key: str = "kind", *, only_present: bool = True) -> 
     name = st.segmented_control(
         "Kind of record",
         names,
-        default=None if key in st.session_state else start,
+        default=start,
         required=True,
         format_func=lambda name: f"{name.title()}s",
         key=key,

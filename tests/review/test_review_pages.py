@@ -1,3 +1,6 @@
+import re
+from contextlib import contextmanager
+
 from playwright.sync_api import expect
 
 from mmcore.records import ACCOUNT, AD, Label, Record
@@ -133,6 +136,53 @@ def test_errors_open_their_records_and_follow_the_slider_and_new_verdicts(server
             settle(page)
             page.get_by_role("tab", name=tab).click()
             expect(page.get_by_text(says).first).to_be_visible()
+        settle(page)
+        page.get_by_role("tab", name="Figures").click()
+        expect(page.locator(".js-plotly-plot .scatterlayer .trace")).to_have_count(2)
+        settle(page)
+        page.locator(".js-plotly-plot").first.locator(".scatterlayer .point").nth(1).click(force=True)
+        expect(page.get_by_role("slider")).to_have_value("0.8")
+
+
+@contextmanager
+def drawn_late(page, *widgets):
+    """Their scripts reach the browser only after the block, as on a busy machine."""
+    held, scripts = [], re.compile(rf"/({'|'.join(widgets)})\.[^/]*js")
+    page.route(scripts, lambda route: held.append(route))
+    yield
+    assert len(held) == len(widgets)
+    for route in held:
+        route.continue_()
+
+
+def test_a_slider_and_a_switch_that_are_drawn_late_show_their_values(server, page):
+    said = {"sure": (0.95, "0"), "harmless": (0.2, "0"), "missed": (0.4, "1")}
+    ads = [(Record(id, AD, {"text": f"Ad {id}"}, label=Label(to)), at) for id, (at, to) in said.items()]
+    with server.new_case("slow browser") as case:
+        with_scores(case, ads)
+        with_scores(case, [(Record("post", ACCOUNT, {"comment": "Hello"}), 0.1)])
+        with drawn_late(page, "Slider", "ButtonGroup"):
+            page.goto(server.address("errors", case))
+            button(page, "Missed leads: 1").click()
+            expect(page.locator(".record-text")).to_have_text("Ad missed")
+        assert page.get_by_role("slider").input_value() == "0.5"
+        assert page.get_by_role("radio", name="Ads").is_checked()
+
+
+def test_a_blind_review_stays_blind_when_its_switch_is_drawn_late(server, page):
+    with server.new_case("slow and blind") as case:
+        stock(case, {"first": 0.9, "second": 0.8, "third": 0.7})
+        with drawn_late(page, "ButtonGroup"):
+            page.goto(server.address("review", case, order="Blind", reviewer="Ana"))
+            button(page, "Likely no").click()
+            expect(page.get_by_text("Judged by Ana: 1")).to_be_visible()
+            page.get_by_role("tab", name="Quarantine").click()
+            expect(page.get_by_text("No photo is in quarantine")).to_be_visible()
+            page.get_by_role("tab", name="Queue").click()
+            expect(page.get_by_text("Judged by Ana: 1")).to_be_visible()
+            page.get_by_text("Show all photos").click()
+            settle(page)
+        assert page.get_by_role("radio", name="Blind").is_checked()
 
 
 def test_empty_pages_say_what_to_do(server, page):
