@@ -36,7 +36,7 @@ def test_vectors_are_those_of_plain_torch(trained):
     assert len(found) == 39 and np.array([found[at] for at in squares]) == pytest.approx(expected, abs=1e-4)
 
 
-@pytest.mark.parametrize("side", [7, 14, 15, 16, 28])
+@pytest.mark.parametrize("side", [7, 14, 15, 16, 28, 75])
 @pytest.mark.parametrize("bias", [True, False])
 def test_winograd_is_the_same_convolution(side, bias):
     torch.manual_seed(side)

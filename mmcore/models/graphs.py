@@ -18,7 +18,7 @@ from torch import Tensor, nn
 Graph = Callable[[np.ndarray], np.ndarray]
 """Runs on the calling thread alone, so that several threads can each run a batch."""
 
-_REVISION = 1
+_REVISION = 2
 """Part of a stored graph's name; raise it when what is traced changes."""
 _KEPT_LOADED = 8
 _TOLERANCE = 1e-3

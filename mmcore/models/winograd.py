@@ -4,6 +4,7 @@ Neither ONNX Runtime nor OpenVINO does this on AVX2 processors, and it nearly ha
 """
 
 import copy
+from collections.abc import Iterator
 from typing import TypeVar
 
 import numpy as np
@@ -11,8 +12,10 @@ import torch
 from torch import Tensor, nn
 
 _TILE, _PATCH = 4, 6
-_MIN_CHANNELS, _MIN_SIDE = 128, 14
+_MIN_CHANNELS, _MIN_SIDE = 64, 14
 """Below these, moving the numbers about costs more than is saved."""
+_CHANNELS_A_BAND = 14_000
+"""Summed over its tiles. A large map goes in bands of rows that stay in the processor's cache."""
 _PATCHES = np.array(
     [
         [4, 0, -5, 0, 1, 0],
@@ -40,35 +43,44 @@ class _Winograd(nn.Module):
         super().__init__()
         self.direct = convolution
         filters = _in_both_directions(_FILTERS) @ convolution.weight.flatten(2).permute(2, 1, 0).flatten(1)
-        # Separate matrices, because ONNX Runtime packs only those ahead of time.
-        self._filters = [each.reshape(convolution.in_channels, -1).clone() for each in filters]
+        self._stacked = filters.reshape(_PATCH**2, convolution.in_channels, -1)
+        self._separate = [each.clone() for each in self._stacked]
 
     def forward(self, maps: Tensor) -> Tensor:
-        side, inputs, outputs = int(maps.shape[-1]), self.direct.in_channels, self.direct.out_channels
+        side, inputs = int(maps.shape[-1]), self.direct.in_channels
         if side < _MIN_SIDE:
             return self.direct(maps)
-        gather, scatter = _places(side)
         pixels = nn.functional.pad(maps.permute(0, 2, 3, 1).reshape(-1, inputs), (0, 0, 0, 1))
-        patches = _in_both_directions(_PATCHES) @ pixels.index_select(0, gather).reshape(_PATCH**2, -1)
-        parts = patches.reshape(-1, inputs).split(len(gather) // _PATCH**2)
-        products = torch.cat([part @ each for part, each in zip(parts, self._filters, strict=True)])
-        tiles = _in_both_directions(_TILES) @ products.reshape(_PATCH**2, -1)
-        result = tiles.reshape(-1, outputs).index_select(0, scatter).reshape(1, side, side, outputs)
+        result = torch.cat([self._band(pixels, *places) for places in _bands(side, inputs)])
+        result = result.reshape(1, side, side, -1)
         return (result if self.direct.bias is None else result + self.direct.bias).permute(0, 3, 1, 2)
 
+    def _band(self, pixels: Tensor, gather: np.ndarray, scatter: np.ndarray) -> Tensor:
+        count, inputs = len(gather) // _PATCH**2, self.direct.in_channels
+        patches = pixels.index_select(0, torch.from_numpy(gather)).reshape(_PATCH**2, -1)
+        patches = _in_both_directions(_PATCHES) @ patches
+        # ONNX Runtime packs only separate matrices ahead of time, which pays where the tiles are few.
+        if count < inputs / 2:
+            parts = patches.reshape(-1, inputs).split(count)
+            products = torch.cat([part @ each for part, each in zip(parts, self._separate, strict=True)])
+        else:
+            products = patches.reshape(_PATCH**2, count, inputs) @ self._stacked
+        tiles = _in_both_directions(_TILES) @ products.reshape(_PATCH**2, -1)
+        return tiles.reshape(-1, self.direct.out_channels).index_select(0, torch.from_numpy(scatter))
 
-def _places(side: int) -> tuple[Tensor, Tensor]:
+
+def _bands(side: int, channels: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """The pixel for each place in each patch (one past the last for padding), and each pixel's tile place."""
     across = -(-side // _TILE)
     padded = np.pad(
         np.arange(side**2).reshape(side, side), (1, _TILE * across + 1 - side), constant_values=side**2
     )
     patches = np.lib.stride_tricks.sliding_window_view(padded, (_PATCH, _PATCH))[::_TILE, ::_TILE]
-    tiles = np.arange((_TILE * across) ** 2).reshape(_TILE, _TILE, across, across).transpose(2, 0, 3, 1)
-    return (
-        torch.from_numpy(patches.transpose(2, 3, 0, 1).flatten()),
-        torch.from_numpy(tiles.reshape(_TILE * across, -1)[:side, :side].flatten()),
-    )
+    bands = int(np.clip(across**2 * channels // _CHANNELS_A_BAND, 1, across))
+    for rows in np.array_split(np.arange(across), bands):
+        tiles = np.arange(_TILE**2 * len(rows) * across).reshape(_TILE, _TILE, -1, across)
+        tiles = tiles.transpose(2, 0, 3, 1).reshape(-1, _TILE * across)
+        yield patches[rows].transpose(2, 3, 0, 1).flatten(), tiles[: side - _TILE * rows[0], :side].flatten()
 
 
 def _suits(layer: nn.Module) -> bool:
