@@ -9,7 +9,7 @@ import pytest
 
 from mmcore.analysis.explanation import explain
 from mmcore.analysis.scoring import score_records
-from mmcore.models import inference
+from mmcore.models import image_encoder, inference
 from mmcore.models.checkpoint import load_checkpoint, save_checkpoint
 from mmcore.records import KINDS, Photo, Record
 from mmcore.store.vectors import VectorStore
@@ -160,3 +160,24 @@ def test_the_heat_map_is_hottest_on_the_mark(trained, kind):
     heat = np.array(explain(trained, record).images[0].heatmap)
     row, column = np.unravel_index(heat.argmax(), heat.shape)
     assert row < len(heat) / 2 and column < len(heat) / 2
+
+
+def test_explaining_looks_at_each_photo_once_and_leaves_nothing_in_the_case(trained, kind, case, monkeypatch):
+    record, cache, decoded, early = full_record(kind), VectorStore(case.folder), [], []
+    decode = image_encoder.decode
+    monkeypatch.setattr(
+        image_encoder, "decode", lambda data, **size: decoded.append(data) or decode(data, **size)
+    )
+    found = explain(trained, record, cache, on_score=early.append)
+    assert len(decoded) == len(record.photos) and early == [found.score]
+    slot = kind.photo_slots[0]
+    assert not cache.get(trained.detector.encoder_hash(slot), [record.photos[slot.name][0].sha256])
+
+
+def test_a_photo_that_was_lost_after_scoring_is_explained_as_unread(trained, kind, case, tmp_path):
+    slot, cache = kind.photo_slots[0].name, VectorStore(case.folder)
+    record = only(full_record(kind), [slot])
+    (score,) = values(trained, [record], cache)
+    lost = replace(record, photos={slot: (replace(record.photos[slot][0], source=tmp_path / "gone"),)})
+    found = explain(trained, lost, cache)
+    assert (found.score.value, [image.read for image in found.images]) == (score, [False])

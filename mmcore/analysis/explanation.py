@@ -5,8 +5,9 @@ Integrated Gradients over the gates equals Integrated Gradients over the embeddi
 """
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Protocol
 
 import numpy as np
@@ -18,12 +19,13 @@ from mmcore.analysis.score import Score
 from mmcore.analysis.scoring import score_records, with_picture_text
 from mmcore.models.checkpoint import Checkpoint
 from mmcore.models.detector import Detector
-from mmcore.models.image_encoder import SIDE, readable_squares
-from mmcore.models.inference import feature_maps
+from mmcore.models.encoding import PassingCache, VectorCache, encode, gather, word_log_odds
+from mmcore.models.inference import KeptMaps, encode_here, feature_maps
 from mmcore.models.slots import SlotVectors
+from mmcore.progress import Progress, silent
 from mmcore.records import Record, Slot
 
-_STEPS = (8, 16, 64)
+_STEPS = (6, 16, 64)
 _TOLERANCE = 0.1
 """More steps are taken while the weights miss their sum by this share of their combined size."""
 _STEEPEST_AT, _STEEP_WIDTH = 0.4, 0.1
@@ -88,12 +90,10 @@ class _GatedText:
 
 
 class _GatedPhotos:
-    def __init__(self, detector: Detector, slot: Slot, squares: Mapping[int, np.ndarray]) -> None:
-        self._detector, self._slot, self.indices = detector, slot, list(squares)
+    def __init__(self, detector: Detector, slot: Slot, blank: Tensor, maps: Mapping[int, Tensor]) -> None:
+        self._detector, self._slot, self.indices = detector, slot, list(maps)
         self._encoder = detector.image_encoder(slot)
-        grey = np.full((SIDE, SIDE, 3), 128, dtype=np.uint8)
-        maps = feature_maps(detector, slot, [grey, *squares.values()])
-        self._blank, self._change = maps[0], maps[1:] - maps[0]
+        self._blank, self._change = blank, torch.stack(list(maps.values())) - blank
         self.open_gates = torch.ones_like(self._change[None, :, 0])
 
     def __call__(self, gates: Tensor) -> SlotVectors:
@@ -106,23 +106,31 @@ class _GatedPhotos:
         return self._detector.slot_vectors(self._slot, padded, present, gates.new_zeros(len(gates)))
 
 
-def explain(checkpoint: Checkpoint, record: Record, score: Score | None = None) -> Explanation:
-    score = score or next(score_records(checkpoint, [record]))
+def explain(
+    checkpoint: Checkpoint,
+    record: Record,
+    cache: VectorCache | None = None,
+    progress: Progress = silent,
+    on_score: Callable[[Score], None] | None = None,
+) -> Explanation:
+    """`cache` is only read. `on_score` gets the score early, while the reasons are still being worked out."""
+    detector, cache = checkpoint.detector, PassingCache(cache)
+    kept: KeptMaps = {}
+    score = next(score_records(checkpoint, [record], cache, progress, partial(encode_here, kept=kept)))
+    if on_score:
+        on_score(score)
     record = (with_picture_text(record) if score.from_pictures else None) or record
-    if score.value is None:
-        return Explanation(score, record.texts, images=_unread_photos(record, []))
-    detector = checkpoint.detector
     with torch.no_grad():
-        parts = _gated_slots(detector, record)
-        ends = {name: part(torch.cat([0 * part.open_gates, part.open_gates])) for name, part in parts.items()}
-        whole = {name: both.of(torch.tensor([1])) for name, both in ends.items()}
+        if score.value is None or not (parts := _gated_slots(detector, record, kept)):
+            return Explanation(score, record.texts, images=_unread_photos(record, []))
+        whole = _whole_slots(detector, record, parts, cache)
         by_subset = {
             names: detector.calibrated(z).item() for names, z in detector.log_odds_by_subset(whole).items()
         }
     counted = max(by_subset, key=by_subset.__getitem__)
-    weights, blank = _integrate(detector, {name: parts[name] for name in counted}, ends, {})
+    weights, blank = _integrate(detector, {name: parts[name] for name in counted}, whole, ())
     if others := {name: part for name, part in parts.items() if name not in counted}:
-        weights |= _integrate(detector, others, ends, {name: whole[name] for name in counted})[0]
+        weights |= _integrate(detector, others, whole, counted)[0]
 
     # The integral is in log-odds, where nothing saturates; one factor turns it into points of the score.
     baseline, span = _sigmoid(blank), by_subset[counted] - blank
@@ -148,36 +156,47 @@ def _sigmoid(log_odds: float) -> float:
     return torch.tensor(log_odds, dtype=torch.float64).sigmoid().item()
 
 
-def _gated_slots(detector: Detector, record: Record) -> dict[str, _Gated]:
+def _gated_slots(detector: Detector, record: Record, kept: KeptMaps) -> dict[str, _Gated]:
     parts: dict[str, _Gated] = {}
     for slot in detector.config.read_slots:
         if slot.is_text:
             if (text := _GatedText(detector, slot, record.texts.get(slot.name, ""))).reading.words:
                 parts[slot.name] = text
-        elif squares := readable_squares(record.photos.get(slot.name, ())[: slot.max_photos]):
-            parts[slot.name] = _GatedPhotos(detector, slot, squares)
+        elif photos := record.photos.get(slot.name, ())[: slot.max_photos]:
+            blank, maps = feature_maps(detector, slot, photos, kept)
+            if maps:
+                parts[slot.name] = _GatedPhotos(detector, slot, blank, maps)
     return parts
 
 
+def _whole_slots(
+    detector: Detector, record: Record, parts: Mapping[str, _Gated], cache: VectorCache
+) -> dict[str, SlotVectors]:
+    """With all gates open, from the score's own vectors. A photo can have one though its file is lost."""
+    photos = {
+        name: tuple(record.photos[name][at] for at in part.indices)
+        for name, part in parts.items()
+        if isinstance(part, _GatedPhotos)
+    }
+    encoded = encode(detector, [replace(record, photos=photos)], cache)
+    return gather(detector, encoded.rows, encoded.texts, encoded.photos, word_log_odds(detector, encoded))
+
+
 def _integrate(
-    detector: Detector,
-    parts: Mapping[str, _Gated],
-    ends: Mapping[str, SlotVectors],
-    fixed: Mapping[str, SlotVectors],
+    detector: Detector, parts: Mapping[str, _Gated], whole: Mapping[str, SlotVectors], fixed: Sequence[str]
 ) -> tuple[dict[str, Tensor], float]:
     """Each gate's part of the calibrated log-odds, and the log-odds with all of these gates shut."""
 
     def log_odds(slots: dict[str, SlotVectors]) -> Tensor:
         copies = torch.zeros(len(next(iter(slots.values())).counts), dtype=torch.long)
-        return detector.calibrated(
-            detector.joint_log_odds(slots | {n: s.of(copies) for n, s in fixed.items()})
-        )
+        return detector.calibrated(detector.joint_log_odds(slots | {n: whole[n].of(copies) for n in fixed}))
 
     def along_path(*places: Tensor) -> Tensor:
         return log_odds({name: parts[name](_opening(at)) for name, at in zip(parts, places, strict=True)})
 
     with torch.no_grad():
-        blank, full = log_odds({name: ends[name] for name in parts}).tolist()
+        blank = log_odds({name: part(0 * part.open_gates) for name, part in parts.items()}).item()
+        full = log_odds({name: whole[name] for name in parts}).item()
     method, opened = IntegratedGradients(along_path), tuple(part.open_gates for part in parts.values())
     for steps in _STEPS:
         found = [

@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import itertools
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
@@ -28,6 +29,20 @@ class VectorCache(Protocol):
     def get(self, encoder: str, keys: Sequence[str]) -> Mapping[str, bytes]: ...
 
     def put(self, encoder: str, vectors: Mapping[str, bytes]) -> None: ...
+
+
+class PassingCache:
+    """Reads another cache, but keeps new vectors to itself: their record may be no part of that case."""
+
+    def __init__(self, behind: VectorCache | None) -> None:
+        self._behind = behind
+        self._own: dict[str, dict[str, bytes]] = defaultdict(dict)
+
+    def get(self, encoder: str, keys: Sequence[str]) -> Mapping[str, bytes]:
+        return {**(self._behind.get(encoder, keys) if self._behind else {}), **self._own[encoder]}
+
+    def put(self, encoder: str, vectors: Mapping[str, bytes]) -> None:
+        self._own[encoder].update(vectors)
 
 
 @dataclass(frozen=True)

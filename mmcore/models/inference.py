@@ -8,7 +8,7 @@ import itertools
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, Protocol
 
 import numpy as np
@@ -28,9 +28,12 @@ from mmcore.records import Photo, Slot
 _TOKENS_A_BATCH, _TOKENS_A_GPU_BATCH = 1536, 32_768
 _PHOTOS_A_BATCH, _PHOTOS_A_GPU_BATCH = 16, 128
 _TOKENS_A_GRAPH_RUN = 512
+_GREY = np.full((SIDE, SIDE, 3), 128, dtype=np.uint8)
 
 Batches = Iterator[tuple[Sequence[int], np.ndarray]]
 """Places among the items, with their vectors. A photo that cannot be decoded is in no batch."""
+KeptMaps = dict[tuple[Graph, str], np.ndarray | None]
+"""Feature maps by graph and photo, which scoring leaves for the explanation that follows."""
 
 
 class Encode(Protocol):
@@ -45,21 +48,47 @@ def stage_of(slot: Slot) -> str:
     return "Reading text" if slot.is_text else "Looking at photos"
 
 
-def encode_here(detector: Detector, slot: Slot, items: Sequence[Any], progress: Progress) -> Batches:
+def encode_here(
+    detector: Detector, slot: Slot, items: Sequence[Any], progress: Progress, kept: KeptMaps | None = None
+) -> Batches:
     done = 0
     with _cores() as cores:
-        for places, vectors in (_texts if slot.is_text else _photos)(detector, slot, items, cores, progress):
+        if slot.is_text:
+            batches = _texts(detector, slot, items, cores)
+        else:
+            batches = _photos(detector, slot, items, cores, progress, kept)
+        for places, vectors in batches:
             progress(stage_of(slot), done / len(items))
             done += len(places)
             yield places, vectors
 
 
-def feature_maps(detector: Detector, slot: Slot, squares: Sequence[np.ndarray]) -> Tensor:
-    """Photos x channels x rows x columns."""
+def feature_maps(
+    detector: Detector, slot: Slot, photos: Sequence[Photo], kept: KeptMaps
+) -> tuple[Tensor, dict[int, Tensor]]:
+    """Channels x rows x columns: of a grey picture, and by position of each photo that decodes."""
     if not (graphs := _photo_graphs(detector, slot, silent)):
-        return detector.image_encoder(slot).maps(torch.from_numpy(np.stack(squares)))
+        squares = readable_squares(photos)
+        grey, *maps = detector.image_encoder(slot).maps(
+            torch.from_numpy(np.stack([_GREY, *squares.values()]))
+        )
+        return grey, dict(zip(squares, maps, strict=True))
     with _cores() as cores:
-        return torch.from_numpy(np.concatenate(list(cores.map(graphs[0], np.stack(squares)[:, None]))))
+        found = enumerate(cores.map(partial(_maps_of, graphs[0], kept), photos))
+        by_place = {at: torch.from_numpy(each[0]) for at, each in found if each is not None}
+    return torch.from_numpy(_grey_maps(graphs[0])[0]), by_place
+
+
+@lru_cache(maxsize=2)
+def _grey_maps(maps: Graph) -> np.ndarray:
+    return maps(_GREY[None])
+
+
+def _maps_of(maps: Graph, kept: KeptMaps, photo: Photo) -> np.ndarray | None:
+    if (maps, photo.sha256) not in kept:
+        squares = readable_squares([photo])
+        kept[maps, photo.sha256] = maps(squares[0][None]) if squares else None
+    return kept[maps, photo.sha256]
 
 
 @contextmanager
@@ -80,9 +109,7 @@ def _with_torch(detector: Detector, encoder: Callable[[Any], Tensor], batch: Seq
     return vectors
 
 
-def _texts(
-    detector: Detector, slot: Slot, readings: Sequence[Reading], cores: ThreadPoolExecutor, _: Progress
-) -> Batches:
+def _texts(detector: Detector, slot: Slot, readings: Sequence[Reading], cores: ThreadPoolExecutor) -> Batches:
     encoder, on_cpu = detector.text_encoder_of(slot), detector.device.type == "cpu"
     lengths = [encoder.length(reading) + 2 for reading in readings]
     waiting = sorted(range(len(readings)), key=lengths.__getitem__)
@@ -103,16 +130,18 @@ def _texts(
 
 
 def _photos(
-    detector: Detector, slot: Slot, photos: Sequence[Photo], cores: ThreadPoolExecutor, progress: Progress
+    detector: Detector,
+    slot: Slot,
+    photos: Sequence[Photo],
+    cores: ThreadPoolExecutor,
+    progress: Progress,
+    kept: KeptMaps | None,
 ) -> Batches:
-    def decoded(batch: Sequence[int], each: Callable[..., Any] = map) -> tuple[list[int], list[np.ndarray]]:
-        squares = readable_squares([photos[at] for at in batch], each=each)
-        return [batch[at] for at in squares], list(squares.values())
-
     def through(maps: Graph, pool: Graph, batch: Sequence[int]) -> tuple[list[int], np.ndarray]:
-        places, squares = decoded(batch)
         # One picture's maps stay in the processor's cache, while a head's large weights serve a whole batch.
-        return places, pool(np.concatenate([maps(s[None]) for s in squares])) if places else np.zeros(0)
+        each = {at: _maps_of(maps, {} if kept is None else kept, photos[at]) for at in batch}
+        found = {at: one for at, one in each.items() if one is not None}
+        return list(found), pool(np.concatenate(list(found.values()))) if found else np.zeros(0)
 
     if graphs := _photo_graphs(detector, slot, progress):
         batches = _shared_evenly(len(photos), torch.get_num_threads())
@@ -122,8 +151,8 @@ def _photos(
     on_cpu = detector.device.type == "cpu"
     size = _PHOTOS_A_BATCH if on_cpu or len(photos) <= _PHOTOS_A_BATCH else _PHOTOS_A_GPU_BATCH
     for batch in batched(range(len(photos)), size):
-        places, squares = decoded(batch, cores.map)
-        if places:
+        if found := readable_squares([photos[at] for at in batch], each=cores.map):
+            places, squares = [batch[at] for at in found], list(found.values())
             # cuDNN takes seconds to plan for each new size of batch, so a short one is filled up.
             filled = squares if on_cpu else (squares * size)[:size]
             yield places, _with_torch(detector, encoder, filled)[: len(places)]

@@ -8,8 +8,7 @@ from mmcore.store.case import connect
 
 
 class VectorStore:
-    def __init__(self, folder: Path, *, keeps: bool = True) -> None:
-        self._keeps = keeps
+    def __init__(self, folder: Path) -> None:
         self._db = connect(folder / "vectors.sqlite")
         self._db.execute("PRAGMA synchronous = NORMAL")
         self._db.execute("CREATE TABLE IF NOT EXISTS vectors (key TEXT PRIMARY KEY, vector BLOB NOT NULL)")
@@ -22,8 +21,6 @@ class VectorStore:
         return dict(self._db.execute(query, (json.dumps(list(keys)), encoder[:16])))
 
     def put(self, encoder: str, vectors: Mapping[str, bytes]) -> None:
-        if not self._keeps:
-            return
         self._db.execute("BEGIN IMMEDIATE")
         with self._db:
             rows = ((encoder[:16] + key, vector) for key, vector in vectors.items())

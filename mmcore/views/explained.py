@@ -39,18 +39,19 @@ def _scored_and_explained(case: Case, choice: Choice, record: Record) -> "Explan
     def progress(stage: str, done: float) -> None:
         meanwhile.progress(done, plain(stage))
 
-    # Remembered for this tab only, so that nothing of a case outlives it in the server.
-    remembered = st.session_state.setdefault("explanations", {})
-    key = (choice.hash, record.key, *(photo.text for photos in record.photos.values() for photo in photos))
-    if key not in remembered:
-        score = scoring.score_record(choice, record, case, progress)
+    def show_score(score: Score) -> None:
         with card.container(border=True):
             _priority(choice, score)
         with meanwhile.container(border=True):
             st.caption("Working out what drove the score…")
             for text in record.texts.values():
                 st.text(text[:_CHARACTERS_MEANWHILE])
-        remembered[key] = scoring.explain_record(choice, record, score)
+
+    # Remembered for this tab only, so that nothing of a case outlives it in the server.
+    remembered = st.session_state.setdefault("explanations", {})
+    key = (choice.hash, record.key, *(photo.text for photos in record.photos.values() for photo in photos))
+    if key not in remembered:
+        remembered[key] = scoring.explain_record(choice, record, case, progress, show_score)
         meanwhile.empty()
         if len(remembered) > _REMEMBERED:
             del remembered[next(iter(remembered))]

@@ -40,10 +40,9 @@ def _warm(choices: Sequence[Choice]) -> None:
     for module in pkgutil.iter_modules([str(Path(__file__).parent)], f"{__package__}."):
         with _loading:
             importlib.import_module(module.name)
-    for step in (scoring.score_record, scoring.explain_record):
-        for choice in filter(_needs_no_download, choices):
-            with suppress(LeadlightError, OSError):  # it is reported when the model is really needed
-                step(choice, _example(choice), None)
+    for choice in filter(_needs_no_download, choices):
+        with suppress(LeadlightError, OSError):  # it is reported when the model is really needed
+            scoring.explain_record(choice, _example(choice))
 
 
 def _needs_no_download(choice: Choice) -> bool:

@@ -82,8 +82,7 @@ def gather(
         if at < MOST_EXPLAINED:
             step = part_of(progress, at, 1, min(len(covered), MOST_EXPLAINED))
             step("Explaining scores", 0.0)
-            score = scoring.score_record(choice, record, case, step)
-            explanation = scoring.explain_record(choice, record, score)
+            explanation = scoring.explain_record(choice, record, case, step)
         entries.append(
             Entry(record, choice, *scored[record.key], explanation, verdicts.history(case, record.key))
         )

@@ -35,7 +35,7 @@ def explain_task(case: Case, kind: str, model: str, keys: Sequence[str], progres
     waiting = records.with_keys(case, [key for key in keys if key not in known])
     for done, record in enumerate(waiting):
         progress(f"Record {done + 1} of {len(waiting)}", done / len(waiting))
-        words = scoring.explain_record(choice, record).words
+        words = scoring.explain_record(choice, record, case).words
         known[record.key] = mistakes.drivers((word.text, word.weight) for word in words)
         caches.save(case, f"drivers-{choice.hash}", {"words": known})
     return f"Explained {len(waiting):,} false alarms."

@@ -1,6 +1,6 @@
 """Scoring, explaining and measuring, of any source."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -100,23 +100,18 @@ def _scores(
     return found
 
 
-def score_record(choice: Choice, record: Record, case: Case | None, progress: Progress = silent) -> Score:
+def explain_record(
+    choice: Choice,
+    record: Record,
+    case: Case | None = None,
+    progress: Progress = silent,
+    on_score: Callable[[Score], None] | None = None,
+) -> "Explanation":
     """Leaves nothing in the case, of which the record may be no part."""
     checkpoint = choice.load(progress)
-    from mmcore.analysis.scoring import score_records
-
-    cache = VectorStore(case.folder, keeps=False) if case else None
-    return next(score_records(checkpoint, [record], cache, progress))
-
-
-def explain_record(
-    choice: Choice, record: Record, score: Score | None = None, progress: Progress = silent
-) -> "Explanation":
-    """`score` is the record's own, where it has been worked out already."""
-    score = score or score_record(choice, record, None, progress)
     from mmcore.analysis.explanation import explain
 
-    return explain(choice.load(progress), record, score)
+    return explain(checkpoint, record, vector_cache(case), progress, on_score)
 
 
 def explain_source(
@@ -134,7 +129,7 @@ def explain_source(
         )
     (record,) = matches.values()
     choice = checkpoints.choose(model, [record.kind], loaded.case)[record.kind]
-    explanation = explain_record(choice, record, score_record(choice, record, loaded.case, progress))
+    explanation = explain_record(choice, record, loaded.case, progress)
     return (
         asdict(explanation)
         | Scored(record, explanation.score, choice).row()
