@@ -144,7 +144,7 @@ def large_case() -> Path:
         stored = [scores.StoredScore(key, chance.random() ** 8, "") for key in keys]
         scores.add(case, choice.hash, stored, [0] * RECORDS)
         points = pd.DataFrame(chance.random((RECORDS, 2)), keys, ["x", "y"]).assign(account="", cluster=0)
-        vectors = chance.standard_normal((RECORDS, 512), np.float32).astype(np.float16) / 23
+        vectors = maps.shortened(chance.standard_normal((RECORDS, 512), np.float32))
         drawn = maps.Map(points, ["everything"], vectors, maps.version_for(case, choice, maps.FUSED))
         caches.save(case, "map-account-fused-umap", vars(drawn))
         linking.link_case(case)

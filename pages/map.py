@@ -4,9 +4,9 @@ import streamlit as st
 
 from mmcore.phrases import counted
 from mmcore.views import map_panel
-from mmcore.views.map_chart import BY_COMMUNITY, COLOURINGS
+from mmcore.views.map_chart import COLOURINGS
 from mmcore.views.shell import choose_kind, current_case, job_panel, stop_if_empty
-from mmcore.workbench import checkpoints, communities, maps
+from mmcore.workbench import checkpoints, maps
 
 case = current_case()
 st.title("Map")
@@ -48,7 +48,5 @@ if len(drawn.placed):
 # Jobs start last, so that they do not hold up what is drawn already.
 if not is_current:
     maps.start_job(case, kind, features, method)
-if colouring == BY_COMMUNITY:
-    communities.survey(case, kind)
 with above:
     job_panel(case)

@@ -99,7 +99,7 @@ def use(
     from mmcore.workbench import checkpoints
 
     with Case(folder) as case:
-        say(f"The case now uses {checkpoints.use(case, model).card.credit}")
+        say(f"The case now uses {checkpoints.use(case, model).credit}")
 
 
 @commands.command()

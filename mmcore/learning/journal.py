@@ -9,6 +9,8 @@ import torch
 from safetensors.torch import load_file, save
 from torch import Tensor
 
+from mmcore.outputs import replacing
+
 SECONDS_BETWEEN_SAVES = 30.0
 WORK_PER_SAVE = 20
 """Large networks are saved less often, so that saving takes a twentieth of the time at most."""
@@ -16,9 +18,8 @@ WORK_PER_SAVE = 20
 
 def save_tensors(tensors: Mapping[str, Tensor], file: Path) -> None:
     file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    partial = file.with_suffix(".partial")
-    partial.write_bytes(save({name: each.detach().cpu().contiguous() for name, each in tensors.items()}))
-    partial.replace(file)
+    with replacing(file) as partial:
+        partial.write_bytes(save({name: each.detach().cpu().contiguous() for name, each in tensors.items()}))
 
 
 class Journal:

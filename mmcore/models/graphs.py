@@ -1,7 +1,6 @@
 """Frozen encoders as ONNX Runtime graphs: the same float32 arithmetic as torch's, sooner and faster."""
 
 import io
-import os
 import threading
 import warnings
 from collections.abc import Callable
@@ -14,6 +13,8 @@ import onnxruntime
 import torch
 from huggingface_hub import constants
 from torch import Tensor, nn
+
+from mmcore.outputs import replacing
 
 Graph = Callable[[np.ndarray], np.ndarray]
 """Runs on the calling thread alone, so that several threads can each run a batch."""
@@ -95,12 +96,8 @@ def _exported(trace: Trace, file: Path | None) -> Graph | None:
     if not error < _TOLERANCE:
         return None
     if file:
-        partial = file.with_suffix(f".{os.getpid()}")
         with suppress(OSError):  # on a full or read-only disk it is exported again next time
             file.parent.mkdir(parents=True, exist_ok=True)
-            try:
+            with replacing(file, shared=True) as partial:
                 partial.write_bytes(stream.getbuffer())
-                partial.replace(file)
-            finally:
-                partial.unlink(missing_ok=True)
     return run

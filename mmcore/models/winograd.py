@@ -79,8 +79,8 @@ def _bands(side: int, channels: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     bands = int(np.clip(across**2 * channels // _CHANNELS_A_BAND, 1, across))
     for rows in np.array_split(np.arange(across), bands):
         tiles = np.arange(_TILE**2 * len(rows) * across).reshape(_TILE, _TILE, -1, across)
-        tiles = tiles.transpose(2, 0, 3, 1).reshape(-1, _TILE * across)
-        yield patches[rows].transpose(2, 3, 0, 1).flatten(), tiles[: side - _TILE * rows[0], :side].flatten()
+        pixels = tiles.transpose(2, 0, 3, 1).reshape(-1, _TILE * across)
+        yield patches[rows].transpose(2, 3, 0, 1).flatten(), pixels[: side - _TILE * rows[0], :side].flatten()
 
 
 def _suits(layer: nn.Module) -> bool:

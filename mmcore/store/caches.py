@@ -2,18 +2,17 @@
 
 import io
 import json
-import os
-import threading
 import zipfile
 from collections.abc import Mapping
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from mmcore.outputs import replacing
 from mmcore.store.case import Case
+from mmcore.store.memory import remembered
 
 
 def _file(case: Case, name: str) -> Path:
@@ -24,14 +23,9 @@ def save(case: Case, name: str, parts: Mapping[str, Any]) -> None:
     """A part is a frame, an array, or anything that JSON holds. The file appears whole or not at all."""
     file = _file(case, name)
     file.parent.mkdir(exist_ok=True)
-    partial = file.with_suffix(f".{os.getpid()}-{threading.get_ident()}")
-    try:
-        with zipfile.ZipFile(partial, "w") as archive:
-            for title, part in parts.items():
-                _write(archive, title, part)
-        partial.replace(file)
-    finally:
-        partial.unlink(missing_ok=True)
+    with replacing(file, shared=True) as partial, zipfile.ZipFile(partial, "w") as archive:
+        for title, part in parts.items():
+            _write(archive, title, part)
 
 
 def _write(archive: zipfile.ZipFile, title: str, part: Any) -> None:
@@ -47,19 +41,13 @@ def _write(archive: zipfile.ZipFile, title: str, part: Any) -> None:
 def load(case: Case, name: str) -> Mapping[str, Any] | None:
     """None if it is missing or damaged. Callers share the parts, and so must not change them."""
     try:
-        stat = _file(case, name).stat()
-        return _read(_file(case, name), (stat.st_ino, stat.st_mtime_ns, stat.st_size))
+        stat = (file := _file(case, name)).stat()
+        return remembered(case, file.name, (stat.st_ino, stat.st_mtime_ns, stat.st_size), lambda: _read(file))
     except (FileNotFoundError, zipfile.BadZipFile):
         return None
 
 
-def forget() -> None:
-    _read.cache_clear()
-
-
-@lru_cache(maxsize=8)
-def _read(file: Path, written: tuple[int, ...]) -> dict[str, Any]:
-    """`written` is there for the cache alone."""
+def _read(file: Path) -> dict[str, Any]:
     readers: dict[str, Any] = {".parquet": pd.read_parquet, ".npy": np.load, ".json": json.load}
     with zipfile.ZipFile(file) as archive:
         members = map(Path, archive.namelist())

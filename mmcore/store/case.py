@@ -43,6 +43,7 @@ def connect(file: Path) -> sqlite3.Connection:
 class Case:
     def __init__(self, folder: Path, *, create: bool = False) -> None:
         self.folder = folder.expanduser().resolve()
+        self._counted: dict[object, tuple[object, list[Any]]] = {}
         if not is_case(self.folder):
             if not create:
                 raise LeadlightError(f"{folder} is not a Leadlight case.")
@@ -92,6 +93,15 @@ class Case:
             self.db.execute("BEGIN IMMEDIATE")
             with self.db:
                 yield
+
+    def counted(self, query: str, *parameters: object) -> list[Any]:
+        """The rows of a slow query, which is not run again until somebody writes to the case."""
+        if self.db.in_transaction:  # it may yet be rolled back
+            return self.db.execute(query, parameters).fetchall()
+        state = self.db.execute("PRAGMA data_version").fetchone(), self.db.total_changes
+        if (found := self._counted.get((query, parameters))) is None or found[0] != state:
+            self._counted[query, parameters] = found = state, self.db.execute(query, parameters).fetchall()
+        return found[1]
 
     def setting(self, name: str, default: Any = None) -> Any:
         row = self.db.execute("SELECT value FROM settings WHERE name = ?", (name,)).fetchone()

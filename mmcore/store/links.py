@@ -1,6 +1,7 @@
 """The groups of the last linking, kept in the link index."""
 
 import json
+import uuid
 from collections.abc import Iterable, Sequence
 
 from mmcore.linking.reasons import Group, Links, Reason
@@ -29,6 +30,12 @@ def _insert(index: LinkIndex, groups: Sequence[Group]) -> None:
     index.db.executemany("INSERT INTO linked VALUES (?, ?, ?)", rows)
     members = sorted((key, group.number) for group in groups for key in group.keys)
     index.db.executemany("INSERT INTO members VALUES (?, ?)", members)
+    index.take_note("written", uuid.uuid4().hex)
+
+
+def version(index: LinkIndex) -> object:
+    """Changes whenever a group does."""
+    return index.note("written")
 
 
 def groups(index: LinkIndex) -> list[Group]:

@@ -23,7 +23,6 @@ class Waiting:
     kind: Kind
     checkpoint: str
     reviewer: str | None = None
-    among: Collection[str] | None = None
     without: Collection[str] = ()
 
     def highest(self) -> str | None:
@@ -40,9 +39,6 @@ class Waiting:
         """Keys are hashes, so their order is random, yet the same for every reviewer."""
         return self._first("records WHERE +kind = :kind", "ORDER BY key")
 
-    def keys(self) -> list[str]:
-        return [key for (key,) in self._run("key", "records WHERE +kind = :kind", "ORDER BY seq")]
-
     def flagged(self, threshold: float) -> int:
         return self._run("count(*)", _SCORED, "AND score >= :at", threshold)[0][0]
 
@@ -56,13 +52,10 @@ class Waiting:
             (_NOT_BY_REVIEWER if self.reviewer else _UNLABELLED).format(seq=seq),
             "key NOT IN (SELECT value FROM json_each(:without))",
         ]
-        if self.among is not None:
-            conditions.append("key IN (SELECT value FROM json_each(:among))")
         parameters = {
             "kind": self.kind.name,
             "checkpoint": self.checkpoint,
             "reviewer": self.reviewer,
-            "among": json.dumps(list(self.among or ())),
             "without": json.dumps(list(self.without)),
             "at": at,
         }

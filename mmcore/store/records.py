@@ -107,7 +107,7 @@ def all_with_keys(case: Case, keys: Sequence[str]) -> list[Record]:
 
 def counts(case: Case) -> dict[str, int]:
     """Records by the name of their kind."""
-    return dict(case.db.execute("SELECT kind, count(*) FROM records GROUP BY kind"))
+    return dict(case.counted("SELECT kind, count(*) FROM records GROUP BY kind"))
 
 
 def version(case: Case) -> tuple[int, int]:

@@ -100,7 +100,7 @@ def count(case: Case, checkpoint: str, at_least: float | None = None) -> int:
         + coalesce(sum((scores.revision = records.revision) - (scores.revision = 0)), 0)
         FROM records CROSS JOIN scores ON checkpoint = ?1 AND record = seq
         WHERE records.revision > 0 AND {chosen}"""
-    return case.db.execute(query, (checkpoint, at_least)).fetchone()[0]
+    return case.counted(query, checkpoint, at_least)[0][0]
 
 
 def by_number(case: Case, checkpoint: str) -> dict[int, float | None]:
@@ -112,4 +112,4 @@ def by_number(case: Case, checkpoint: str) -> dict[int, float | None]:
 
 def count_provisional(case: Case, checkpoint: str) -> int:
     query = f"SELECT count(*) FROM scores WHERE checkpoint = ? AND revision = {_PROVISIONAL}"
-    return case.db.execute(query, (checkpoint,)).fetchone()[0]
+    return case.counted(query, checkpoint)[0][0]

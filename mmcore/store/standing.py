@@ -9,7 +9,7 @@ from mmcore.store.case import Case
 
 def keys(case: Case, kind: Kind) -> dict[int, str]:
     """By the record's number."""
-    return dict(case.db.execute("SELECT seq, key FROM records WHERE kind = ?", (kind.name,)))
+    return dict(case.db.execute("SELECT seq, key FROM records WHERE kind = ? ORDER BY seq", (kind.name,)))
 
 
 def labels(case: Case) -> dict[int, str | None]:
@@ -19,9 +19,8 @@ def labels(case: Case) -> dict[int, str | None]:
 
 def content_version(case: Case, kind: Kind) -> list[int]:
     """Changes when a record of the kind is added or its pictures' text changes, but not with a label."""
-    revisions = "SELECT coalesce(sum(revision), 0) FROM records WHERE revision > 0 AND +kind = ?1"
-    query = f"SELECT count(*), ({revisions}) FROM records WHERE kind = ?1"
-    return list(case.db.execute(query, (kind.name,)).fetchone())
+    revisions = "SELECT coalesce(sum(revision), 0) FROM records WHERE revision > 0 AND +kind = ?"
+    return [records.counts(case).get(kind.name, 0), case.counted(revisions, kind.name)[0][0]]
 
 
 def sample(case: Case, kind: Kind, size: int) -> Iterator[Record]:

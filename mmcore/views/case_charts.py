@@ -9,12 +9,12 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from mmcore.settings import ASSETS
+from mmcore.views.charts import framed
+from mmcore.views.palette import AMBER, BLUE, GREY, RED
 from mmcore.workbench.overview import VERDICTS
 
-# Okabe and Ito's colours, with patterns so that colour never carries the meaning alone.
-_STYLES = dict(
-    zip(VERDICTS, (("#D55E00", "/"), ("#0072B2", ""), ("#E69F00", "."), ("#9AA5B1", "")), strict=True)
-)
+# Patterns, so that colour never carries the meaning alone.
+_STYLES = dict(zip(VERDICTS, ((RED, "/"), (BLUE, ""), (AMBER, "."), (GREY, "")), strict=True))
 SEPARATOR = "|"
 """A point's custom data is its bin, this, and its label if it stands for only one."""
 _MAP_MARGIN_DEGREES = 4
@@ -24,10 +24,15 @@ _LARGEST_DOT = 22
 
 def bars(binned: pd.DataFrame, x_title: str, *, are_dates: bool = False) -> go.Figure:
     """Records in each bin, stacked by label."""
-    figure = go.Figure()
+    figure, table = (
+        go.Figure(),
+        binned.groupby(["bin", "verdict"], observed=True).size().unstack(fill_value=0),
+    )
+    if not are_dates:
+        table = table.reindex(binned["bin"].cat.categories, fill_value=0)
     for verdict, (colour, pattern) in _STYLES.items():
-        counts = binned.loc[binned["verdict"] == verdict, "bin"].value_counts(sort=False)
-        if counts.any():
+        if verdict in table:
+            counts = table[verdict]
             figure.add_bar(
                 name=verdict,
                 x=list(counts.index),
@@ -36,12 +41,12 @@ def bars(binned: pd.DataFrame, x_title: str, *, are_dates: bool = False) -> go.F
                 marker={"color": colour, "pattern": {"shape": pattern, "fillmode": "overlay"}},
                 hovertemplate=f"%{{x}}: %{{y:,}}<extra>{verdict}</extra>",
             )
-    tallest = binned["bin"].value_counts().max()
+    tallest = table.sum(axis=1).max()
     figure.update_xaxes(title=x_title, type="date" if are_dates else "category", fixedrange=not are_dates)
-    if are_dates and binned["bin"].nunique() < _FEW:  # Plotly would mark the hours
-        figure.update_xaxes(tickvals=binned["bin"].unique(), tickformat="%e %b %Y")
+    if are_dates and len(table) < _FEW:  # Plotly would mark the hours
+        figure.update_xaxes(tickvals=list(table.index), tickformat="%e %b %Y")
     elif not are_dates:
-        names = list(binned["bin"].cat.categories)
+        names = list(table.index)
         figure.update_xaxes(
             tickangle=0, tickvals=names, ticktext=["<br>".join(wrap(name, 10)) for name in names]
         )
@@ -49,9 +54,7 @@ def bars(binned: pd.DataFrame, x_title: str, *, are_dates: bool = False) -> go.F
         title="Records", fixedrange=True, tickformat=",d", dtick=1 if tallest < _FEW else None
     )
     legend = {"orientation": "h", "y": 1.02, "yanchor": "bottom", "title": "Label", "traceorder": "normal"}
-    return _framed(figure, 380 if are_dates else 280).update_layout(
-        barmode="stack", showlegend=True, legend=legend
-    )
+    return framed(figure, 380 if are_dates else 280, barmode="stack", showlegend=True, legend=legend)
 
 
 def places_map(placed: pd.DataFrame) -> go.Figure:
@@ -59,7 +62,7 @@ def places_map(placed: pd.DataFrame) -> go.Figure:
     dots = placed.groupby(["bin", "longitude", "latitude"]).size().sort_values(ascending=False)
     names, longitudes, latitudes = (dots.index.get_level_values(level).tolist() for level in range(3))
     figure = go.Figure()
-    figure.add_scatter(**_outlines(), mode="lines", line={"color": "#9AA5B1", "width": 0.7}, hoverinfo="skip")
+    figure.add_scatter(**_outlines(), mode="lines", line={"color": GREY, "width": 0.7}, hoverinfo="skip")
     figure.add_scatter(
         x=longitudes,
         y=latitudes,
@@ -69,20 +72,14 @@ def places_map(placed: pd.DataFrame) -> go.Figure:
         hoverinfo="text",
         marker={
             "size": (_LARGEST_DOT * (dots / dots.max()) ** 0.5).clip(lower=6).tolist(),
-            "color": "#0072B2",
+            "color": BLUE,
             "opacity": 0.65,
             "line": {"color": "white", "width": 1},
         },
     )
     figure.update_xaxes(visible=False, range=_around(longitudes))
     figure.update_yaxes(visible=False, range=_around(latitudes), scaleanchor="x", scaleratio=1.25)
-    return _framed(figure, 380).update_layout(showlegend=False, dragmode="pan")
-
-
-def _framed(figure: go.Figure, height: int) -> go.Figure:
-    return figure.update_layout(
-        height=height, margin={"l": 0, "r": 0, "t": 8, "b": 0}, clickmode="event+select"
-    )
+    return framed(figure, 380, showlegend=False, dragmode="pan")
 
 
 def _around(degrees: list[float]) -> tuple[float, float]:

@@ -5,6 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from mmcore.store.case import Case
+from mmcore.views import warming
 from mmcore.views.shell import case_tag, friendly_errors, plain
 from mmcore.workbench import cases
 
@@ -63,7 +64,7 @@ def delete_panel(case: Case) -> None:
             if typed.strip() != case.folder.name.strip():
                 st.warning("That is not its name, so nothing was deleted.")
                 return
-            with friendly_errors(), st.spinner("Deleting"):
+            with friendly_errors(), st.spinner("Deleting"), warming.paused():
                 cases.delete(case)
                 switch_to(cases.first())
 

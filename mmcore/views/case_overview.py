@@ -1,14 +1,18 @@
 """The case in numbers and charts. A click on a bar or a place lists the records behind it."""
 
+from typing import NamedTuple
+
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
 from mmcore.phrases import counted
-from mmcore.records import KINDS
+from mmcore.records import KINDS, Kind
 from mmcore.store import picture_texts, records
 from mmcore.store.case import Case
+from mmcore.store.memory import remembered
 from mmcore.views import case_charts
+from mmcore.views.charts import clicked
 from mmcore.views.ranking import record_table
 from mmcore.workbench import jobs, overview, picture_text
 
@@ -28,9 +32,7 @@ def counts(case: Case) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="large"):
         for title, count in figures.items():
             st.metric(title, f"{count:,}", width="content")
-        if unread and not any(
-            job.active and job.task in ("import", "read_pictures") for job in jobs.listed(case)
-        ):
+        if unread and not jobs.is_active(case, "import", "read_pictures"):
             st.button(
                 f"Read the text in {counted(unread, 'photo')}",
                 icon=":material/document_scanner:",
@@ -40,67 +42,78 @@ def counts(case: Case) -> None:
             )
 
 
+class _Chart(NamedTuple):
+    binned: pd.DataFrame
+    figure: go.Figure
+
+
+def figures(case: Case, kind: Kind) -> dict[str, _Chart]:
+    def work_out() -> dict[str, _Chart]:
+        facts = overview.describe(case, kind)
+        lacking, placed = overview.missing_slots(facts, kind), overview.by_place(facts)
+        words = overview.binned(facts, "words", _WORD_RANGES)
+        photos = overview.binned(facts, "photos", _PHOTO_RANGES)
+        dated, period = overview.by_period(facts)
+        return {
+            "missing": _Chart(lacking, case_charts.bars(lacking, "Part that is absent")),
+            "words": _Chart(words, case_charts.bars(words, "Words")),
+            "photos": _Chart(photos, case_charts.bars(photos, "Photos")),
+            "time": _Chart(dated, case_charts.bars(dated, f"By {period}", are_dates=True)),
+            "places": _Chart(placed, case_charts.places_map(placed)),
+        }
+
+    return remembered(case, f"charts of {kind.name}s", records.version(case), work_out)
+
+
 @st.fragment
 def charts(case: Case) -> None:
     """Of the kind that the ranking above shows."""
     present = records.counts(case)
     name = asked if (asked := st.query_params.get("kind", "")) in present else next(iter(present))
     with st.spinner("Counting…"):
-        facts = overview.describe(case, KINDS[name])
+        found = figures(case, KINDS[name])
+
+    def chart(which: str, title: str, when_empty: str = "") -> list[str]:
+        st.markdown(f"**{title}**")
+        return _selected_keys(found[which], f"{name}_{which}", when_empty)
+
     st.subheader(f"The {name}s at a glance")
     st.caption("Click a bar or a place to list its records.")
-
-    lacking = overview.missing_slots(facts, KINDS[name])
-    words, photos = (
-        overview.binned(facts, "words", _WORD_RANGES),
-        overview.binned(facts, "photos", _PHOTO_RANGES),
-    )
-    row, below = st.columns(3, gap="medium"), st.container()
+    row = st.columns(3, gap="medium")
     with row[0]:
-        st.markdown("**What is missing**")
-        picked = _chart(
-            lacking, case_charts.bars(lacking, "Part that is absent"), f"{name}_missing", "Nothing is."
-        )
+        picked = chart("missing", "What is missing", "Nothing is.")
     with row[1]:
-        st.markdown("**Text length**")
-        picked += _chart(words, case_charts.bars(words, "Words"), f"{name}_words")
+        picked += chart("words", "Text length")
     with row[2]:
-        st.markdown("**Photos per record**")
-        picked += _chart(photos, case_charts.bars(photos, "Photos"), f"{name}_photos")
-    with below:
+        picked += chart("photos", "Photos per record")
+    with st.container():
         _records(case, picked, "by_size")
 
-    (dated, period), placed = overview.by_period(facts), overview.by_place(facts)
     left, right = st.columns(2, gap="medium")
     with left:
-        st.markdown("**Over time**")
-        timeline = case_charts.bars(dated, f"By {period}", are_dates=True)
-        picked = _chart(dated, timeline, f"{name}_time", "No record has a date.")
-        _left_out(len(facts), len(dated), "no date")
+        picked = chart("time", "Over time", "No record has a date.")
+        _left_out(present[name], len(found["time"].binned), "no date")
     with right:
-        st.markdown("**Places**")
-        picked += _chart(
-            placed, case_charts.places_map(placed), f"{name}_places", "No record names a known place."
-        )
-        _left_out(len(facts), len(placed), "no location, or one that is unknown or could be several places")
+        picked += chart("places", "Places", "No record names a known place.")
+        unplaced = "no location, or one that is unknown or could be several places"
+        _left_out(present[name], len(found["places"].binned), unplaced)
         st.caption("Place names: GeoNames (CC BY 4.0).")
     _records(case, picked, "by_time_or_place")
 
 
-def _chart(binned: pd.DataFrame, figure: go.Figure, key: str, when_empty: str = "") -> list[str]:
-    """Draws the figure, and gives the keys of the records that are selected in it."""
+def _selected_keys(chart: _Chart, key: str, when_empty: str) -> list[str]:
+    """Draws the figure too."""
+    binned, figure = chart
     if binned.empty:
         st.caption(when_empty)
         return []
     config = {"displaylogo": False, "modeBarButtons": [["zoomIn2d", "zoomOut2d", "resetScale2d"]]}
     config["displayModeBar"] = figure.layout.dragmode == "pan"
-    event = st.plotly_chart(figure, key=key, on_select="rerun", selection_mode="points", config=config)
     keys = []
-    for point in event["selection"]["points"]:
-        if "customdata" in point:
-            name, _, verdict = point["customdata"].rpartition(case_charts.SEPARATOR)
-            chosen = binned[binned["bin"] == name]
-            keys += (chosen[chosen["verdict"] == verdict] if verdict else chosen)["key"].tolist()
+    for point in clicked(figure, key, config=config):
+        name, _, verdict = point.rpartition(case_charts.SEPARATOR)
+        chosen = binned[binned["bin"] == name]
+        keys += (chosen[chosen["verdict"] == verdict] if verdict else chosen)["key"].tolist()
     return keys
 
 

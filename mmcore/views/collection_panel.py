@@ -49,7 +49,7 @@ def show(case: Case) -> None:
 
 def _form(case: Case, *, has_run: bool) -> None:
     plan = collecting.last_plan(case)
-    is_running = any(job.active and job.task == "collect" for job in jobs.listed(case))
+    is_running = jobs.is_active(case, "collect")
     with st.form("collect"), friendly_errors():
         archive = st.text_input("Archive: the path of a file, folder or ZIP of posts", plan.archive)
         seeds = st.text_area("Starting tags", " ".join(f"#{tag}" for tag in plan.seeds), height=70)

@@ -10,6 +10,7 @@ from mmcore.analysis.mistakes import Outcome
 from mmcore.models.card import Estimate
 from mmcore.phrases import counted, with_range
 from mmcore.views import error_charts
+from mmcore.views.charts import clicked
 from mmcore.views.error_records import Scene, browse, pick_row
 from mmcore.views.error_setup import move_slider, trial_of
 from mmcore.views.shell import plain
@@ -30,7 +31,6 @@ _MATRIX = {
     "Labelled no": (Outcome.FALSE_ALARM, Outcome.PASSED),
 }
 _WORDS_LISTED = 30
-_CHART = {"displayModeBar": False}
 
 
 def matrix(scene: Scene) -> None:
@@ -77,23 +77,18 @@ def figures(scene: Scene) -> None:
     with right:
         st.markdown("**Does the priority mean what it says?** (calibration)")
         bins = mistakes.calibration(tested)
-        figure = error_charts.calibration(bins)
-        event = st.plotly_chart(figure, key="bins", on_select="rerun", selection_mode="points", config=_CHART)
+        points = clicked(error_charts.calibration(bins), "bins")
         st.caption("On the dotted line, 7 in 10 records at 0.7 are leads. Click a point for its records.")
-    for point in event["selection"]["points"][:1]:
-        if (tenth := point["customdata"][0]) in bins.index:
+    for tenth in [point[0] for point in points[:1]]:
+        if tenth in bins.index:
             browse(scene, bins.at[tenth, "keys"], f"tenth_{tenth}")
 
 
 def _precision_recall(scene: Scene) -> None:
-    key = f"curve_{scene.threshold}"
-
-    def follow_click() -> None:
-        for point in st.session_state[key]["selection"]["points"]:
-            move_slider(scene.trial.choice, float(point["customdata"][0]))
-
     figure = error_charts.precision_recall(mistakes.precision_recall(scene.trial.tested), scene.threshold)
-    st.plotly_chart(figure, key=key, on_select=follow_click, selection_mode="points", config=_CHART)
+    clicked(
+        figure, f"curve_{scene.threshold}", on_click=lambda at: move_slider(scene.trial.choice, float(at[0]))
+    )
 
 
 def _metrics_table(columns: Mapping[str, Mapping[str, Estimate]]) -> None:
@@ -200,7 +195,7 @@ def compare(scene: Scene) -> None:
     st.markdown(f"On the **{counted(len(one), 'labelled record')}** that neither was trained on:")
     sides = {ours.folder.name: (one, scene.threshold), theirs.folder.name: (two, theirs.threshold)}
     _metrics_table({f"{name}, from {at:.2f}": mistakes.metrics(of, at) for name, (of, at) in sides.items()})
-    st.caption(plain(theirs.card.credit))
+    st.caption(plain(theirs.credit))
     _differences(scene, sides)
 
 

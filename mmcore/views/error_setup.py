@@ -107,4 +107,4 @@ def _what_is_tested(trial: Trial) -> None:
     if len(tested) and min(yes, len(tested) - yes) < _FEW:
         facts.append("That is few, so the figures are rough.")
     st.markdown(" ".join(facts))
-    st.caption(plain(trial.choice.card.credit))
+    st.caption(plain(trial.choice.credit))

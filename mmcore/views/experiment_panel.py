@@ -8,14 +8,15 @@ from mmcore.learning.experiments import tables
 from mmcore.learning.experiments.rows import TABLES, rows
 from mmcore.records import Kind
 from mmcore.store.case import Case
+from mmcore.views.charts import draw, framed
 from mmcore.views.model_controls import size_controls
+from mmcore.views.palette import BLUE, GREEN, PINK, RED
 from mmcore.views.shell import friendly_errors, plain
 from mmcore.workbench import checkpoints, experiments, jobs
 from mmcore.workbench.checkpoints import Choice
 from mmcore.workbench.experiments import Stored
 
 _RATIOS = "figure-7"
-_BLUE, _ORANGE = "#0072B2", "#D55E00"
 
 
 def start_panel(case: Case, kind: Kind) -> None:
@@ -56,7 +57,7 @@ def results_panel(case: Case, kind: Kind, active: Choice) -> None:
         st.subheader(TABLES[name])
         if table[metric].notna().any():
             figure = _ratio_plot(table) if name == _RATIOS else _dot_plot(table, metric)
-            st.plotly_chart(figure, key=f"plot_{name}", config={"displayModeBar": False})
+            draw(figure, f"plot_{name}")
         st.dataframe(tables.readable(table), hide_index=True, height="content")
         with st.container(horizontal=True, vertical_alignment="center"):
             _use_menu(case, experiment, table)
@@ -81,18 +82,18 @@ def _interval(table: pd.DataFrame, metric: str) -> dict[str, object]:
 
 def _dot_plot(table: pd.DataFrame, metric: str) -> go.Figure:
     figure, titles = go.Figure(), table["title"].tolist()
-    ours = {"marker": {"color": _BLUE, "size": 10}, "error_x": _interval(table, metric)}
+    ours = {"marker": {"color": BLUE, "size": 10}, "error_x": _interval(table, metric)}
     figure.add_scatter(x=table[metric].tolist(), y=titles, mode="markers", name="These records", **ours)
     if (theirs := table[f"paper_{metric}"]).notna().any():
-        marker = {"color": _ORANGE, "size": 10, "symbol": "diamond-open"}
+        marker = {"color": RED, "size": 10, "symbol": "diamond-open"}
         figure.add_scatter(
             x=theirs.tolist(), y=titles, mode="markers", name="The paper, on its data", marker=marker
         )
-    return figure.update_layout(
+    return framed(
+        figure,
+        110 + 24 * len(table),
         xaxis={"title": tables.METRICS[metric], "tickformat": ".0%", "showgrid": True},
         yaxis={"autorange": "reversed", "dtick": 1},
-        height=110 + 24 * len(table),
-        margin={"l": 0, "r": 0, "t": 8, "b": 0},
     )
 
 
@@ -112,9 +113,4 @@ def _ratio_plot(table: pd.DataFrame) -> go.Figure:
             marker={"symbol": symbol, "size": 9},
             mode="lines+markers",
         )
-    return figure.update_layout(
-        colorway=[_BLUE, _ORANGE, "#009E73", "#CC79A7"],
-        yaxis={"tickformat": ".0%"},
-        height=340,
-        margin={"l": 0, "r": 0, "t": 8, "b": 0},
-    )
+    return framed(figure, 340, colorway=[BLUE, RED, GREEN, PINK], yaxis={"tickformat": ".0%"})

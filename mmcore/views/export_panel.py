@@ -24,7 +24,7 @@ def show(case: Case) -> None:
             label_visibility="collapsed",
         )
         with_photos = st.checkbox("Copy the photos too")
-        is_running = any(job.active and job.task == "export" for job in jobs.listed(case))
+        is_running = jobs.is_active(case, "export")
         if st.button("Exporting…" if is_running else "Export table", disabled=is_running):
             jobs.start(case, "export", "Export", ending=ending, with_photos=with_photos)
             st.rerun()

@@ -12,6 +12,7 @@ from mmcore.records import Record
 from mmcore.store import records
 from mmcore.store.case import Case
 from mmcore.views import case_charts, link_charts, link_groups
+from mmcore.views.charts import clicked
 from mmcore.views.ranking import open_record, preview, record_table
 from mmcore.views.reasons import reason_evidence, reason_heading
 from mmcore.views.report_panel import report_panel
@@ -25,7 +26,7 @@ _REASONS_A_PAGE = 5
 
 
 def show(case: Case, group: Group) -> None:
-    known = link_groups.overview(case)[0]
+    known = group_overview.priorities(case)
     shown = records.with_keys(case, group_overview.by_priority(group.keys, known)[:_RECORDS_SHOWN])
     _heading(group, shown, known)
     left, right = st.columns(2, gap="large")
@@ -147,7 +148,7 @@ def _when_and_where(group: Group, shown: Sequence[Record], known: Mapping[str, P
             return
         names = [
             name.partition(case_charts.SEPARATOR)[0]
-            for name in _clicked(case_charts.places_map(placed), f"map_{hash(group)}")
+            for name in clicked(case_charts.places_map(placed), f"map_{hash(group)}")
         ]
         st.caption("Click a place to list its records. Place names: GeoNames (CC BY 4.0).")
     if there := set(placed.loc[placed["bin"].isin(names), "key"]):
@@ -155,12 +156,5 @@ def _when_and_where(group: Group, shown: Sequence[Record], known: Mapping[str, P
 
 
 def _record_chart(figure: go.Figure, key: str) -> None:
-    for record in _clicked(figure, key):
+    for record in clicked(figure, key):
         open_record(record)
-
-
-def _clicked(figure: go.Figure, key: str) -> list[str]:
-    event = st.plotly_chart(
-        figure, key=key, on_select="rerun", selection_mode="points", config={"displayModeBar": False}
-    )
-    return [point["customdata"] for point in event["selection"]["points"] if "customdata" in point]

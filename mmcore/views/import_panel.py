@@ -68,7 +68,7 @@ def waits_for_answer(case: Case) -> Receipt | None:
 
 def open_question(case: Case) -> None:
     latest = waits_for_answer(case)
-    if not latest or any(j.active and j.task == "import" for j in jobs.listed(case)):
+    if not latest or jobs.is_active(case, "import"):
         return
     question, key = latest.questions[0], f"question_{latest.number}"
     with st.container(border=True), friendly_errors():

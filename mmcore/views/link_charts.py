@@ -1,8 +1,6 @@
 """A group's graph and timeline. A point that stands for a record has the record's key as custom data."""
 
-import html
 from collections.abc import Mapping, Sequence
-from textwrap import shorten
 from typing import Any
 
 import networkx as nx
@@ -10,27 +8,31 @@ import plotly.graph_objects as go
 
 from mmcore.linking.reasons import PHOTO, WORDING, Group, Reason
 from mmcore.records import Record
+from mmcore.views.charts import framed, safe
+from mmcore.views.palette import BLUE, GREEN, GREY, RED
 from mmcore.views.shared_text import reason_title, reason_value
 from mmcore.workbench.group_overview import Priority
 
 GRAPH_RECORDS = 40
 _LABELLED_NODES = 24
 _PLACES = 12
-_STYLES = {True: ("Flagged record", "diamond", "#d55e00"), False: ("Other record", "circle", "#0072b2")}
+_STYLES = {True: ("Flagged record", "diamond", RED), False: ("Other record", "circle", BLUE)}
 
 
 def graph(group: Group, shown: Sequence[Record], known: Mapping[str, Priority]) -> go.Figure:
     """Records hang on what they share, so every line has its reason."""
     drawn = {record.key: record for record in shown[:GRAPH_RECORDS]}
-    members = {reason: [key for key in reason.keys if key in drawn] for reason in group.reasons}
-    reasons = [reason for reason, keys in members.items() if len(keys) > 1]
+    among = frozenset(drawn).intersection
+    shared = ((reason, among(reason.keys)) for reason in group.reasons)
+    members = {reason: sorted(keys) for reason, keys in shared if len(keys) > 1}
+    reasons = list(members)
     network = nx.Graph((reason, key) for reason in reasons for key in members[reason])
     network.add_nodes_from(drawn)
     at = nx.kamada_kawai_layout(network) if nx.is_connected(network) else nx.spring_layout(network, seed=0)
     ends = [point for one, other in network.edges for point in (at[one], at[other], (None, None))]
     mode = "markers+text" if len(network) <= _LABELLED_NODES else "markers"
     figure = go.Figure()
-    figure.add_scatter(**_xy(ends), mode="lines", line={"color": "#9aa5b1", "width": 1}, hoverinfo="skip")
+    figure.add_scatter(**_xy(ends), mode="lines", line={"color": GREY, "width": 1}, hoverinfo="skip")
     figure.data[0].showlegend = False
     figure.add_scatter(
         **_xy([at[reason] for reason in reasons]),
@@ -39,7 +41,7 @@ def graph(group: Group, shown: Sequence[Record], known: Mapping[str, Priority]) 
         text=[f"<b>{_label(_short_name(reason))}</b>" for reason in reasons],
         hovertext=[f"{reason_title(reason)}: {_label(reason_value(reason), 70)}" for reason in reasons],
         hoverinfo="text",
-        marker={"symbol": "square", "size": 15, "color": "#009e73"},
+        marker={"symbol": "square", "size": 15, "color": GREEN},
         textposition="top center",
         cliponaxis=False,
     )
@@ -95,8 +97,7 @@ def _short_name(reason: Reason) -> str:
 
 
 def _label(text: str, width: int = 28) -> str:
-    cut = shorten(text, width, placeholder="…")
-    return html.escape(text[: width - 1] + "…" if cut == "…" else cut, quote=False)
+    return safe(" ".join(text.split()), width)
 
 
 def _xy(points: Sequence[Sequence[Any]]) -> dict[str, list[Any]]:
@@ -104,5 +105,4 @@ def _xy(points: Sequence[Sequence[Any]]) -> dict[str, list[Any]]:
 
 
 def _framed(figure: go.Figure, height: int) -> go.Figure:
-    margin, legend = {"l": 0, "r": 0, "t": 8, "b": 0}, {"orientation": "h", "y": 1, "yanchor": "bottom"}
-    return figure.update_layout(height=height, margin=margin, legend=legend, showlegend=True)
+    return framed(figure, height, legend={"orientation": "h", "y": 1, "yanchor": "bottom"}, showlegend=True)

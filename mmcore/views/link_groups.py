@@ -5,7 +5,6 @@ import streamlit as st
 from mmcore.phrases import counted
 from mmcore.store import records, rulings
 from mmcore.store.case import Case
-from mmcore.views.memory import remembered
 from mmcore.views.ranking import preview
 from mmcore.views.reasons import reason_evidence, reason_heading
 from mmcore.views.reviewer import reviewer
@@ -13,25 +12,19 @@ from mmcore.views.shared_text import ruling_sentence
 from mmcore.views.shell import plain
 from mmcore.views.tables import ROWS_A_PAGE, page_start, picked_row
 from mmcore.workbench import group_overview, linking
-from mmcore.workbench.group_overview import Priority, Summary
+from mmcore.workbench.group_overview import Summary
 
 _COMMON_SHOWN = 20
-
-
-def overview(case: Case) -> tuple[dict[str, Priority], list[Summary]]:
-    version = group_overview.version(case)
-    known = remembered("priorities", version, lambda: group_overview.priorities(case))
-    return known, remembered("groups", version, lambda: group_overview.summaries(case, known))
 
 
 def credits(case: Case, kinds: set[str] | None = None) -> None:
     for choice in group_overview.choices(case):
         if kinds is None or choice.kind.name in kinds:
-            st.caption(plain(choice.card.credit))
+            st.caption(plain(choice.credit))
 
 
 def group_list(case: Case) -> None:
-    every = overview(case)[1]
+    every = group_overview.summaries(case)
     if not every:
         done = "No two records share a contact, account, photo or wording. Import more on the Case page."
         st.info(done if linking.is_current(case) else "The groups appear here once the records are linked.")

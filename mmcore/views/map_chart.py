@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from mmcore.views.tag_charts import COLOURS, GREY, SYMBOLS, safe
+from mmcore.views.charts import framed, safe
+from mmcore.views.palette import AMBER, BLUE, COLOURS, GREY, RED, SKY, SYMBOLS
 
 BY_SCORE, BY_LABEL, BY_ERROR, BY_COMMUNITY, BY_CLUSTER = COLOURINGS = (
     "Priority",
@@ -15,20 +16,20 @@ BY_SCORE, BY_LABEL, BY_ERROR, BY_COMMUNITY, BY_CLUSTER = COLOURINGS = (
     "Community",
     "Cluster",
 )
-_SCALE = ((0, "#56b4e9"), (0.5, "#f0c05a"), (1, "#c23b00"))
+_SCALE = ((0, SKY), (0.5, "#f0c05a"), (1, "#c23b00"))
 _OTHER = "Other or none"
 _FIXED = {
     BY_SCORE: {"No score": (GREY, "x"), "Not flagged": ("", "circle"), "Flagged": ("", "diamond")},
     BY_LABEL: {
         "No label": (GREY, "circle-open"),
-        "No": ("#0072b2", "circle"),
-        "Unsure": ("#e69f00", "square"),
-        "Yes": ("#d55e00", "diamond"),
+        "No": (BLUE, "circle"),
+        "Unsure": (AMBER, "square"),
+        "Yes": (RED, "diamond"),
     },
     BY_ERROR: {
         "No yes or no label": (GREY, "circle-open"),
-        "Agrees with the label": ("#56b4e9", "circle"),
-        "Flagged, but labelled no": ("#e69f00", "square"),
+        "Agrees with the label": (SKY, "circle"),
+        "Flagged, but labelled no": (AMBER, "square"),
         "Labelled yes, but not flagged": ("#c23b00", "diamond"),
     },
 }
@@ -107,11 +108,11 @@ def whereabouts(others: pd.DataFrame, near: pd.DataFrame, place: Sequence[float]
     chart = go.Figure()
     marker = {"color": GREY, "size": 4, "opacity": 0.5}
     chart.add_scatter(x=others["x"], y=others["y"], marker=marker, hoverinfo="skip", showlegend=False)
-    marker = {"color": "#0072b2", "size": 9}
+    marker = {"color": BLUE, "size": 9}
     chart.add_scatter(
         x=near["x"], y=near["y"], marker=marker, name="Most alike", customdata=near.index.tolist()
     )
-    marker = {"color": "#d55e00", "size": 16, "symbol": "star"}
+    marker = {"color": RED, "size": 16, "symbol": "star"}
     chart.add_scatter(x=place[:1], y=place[1:], marker=marker, name="This record")
     chart.update_traces(mode="markers").update_traces(hoverinfo="name", selector=lambda trace: trace.name)
     return _framed(chart, 260).update_layout(legend={"orientation": "h", "y": 0})
@@ -119,4 +120,4 @@ def whereabouts(others: pd.DataFrame, near: pd.DataFrame, place: Sequence[float]
 
 def _framed(chart: go.Figure, height: int) -> go.Figure:
     chart.update_xaxes(visible=False).update_yaxes(visible=False)
-    return chart.update_layout(height=height, margin={"l": 0, "r": 0, "t": 28, "b": 0})
+    return framed(chart, height, top=28)

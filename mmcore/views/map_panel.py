@@ -1,6 +1,9 @@
 """The Map page: the map, and the records under the lasso."""
 
+from typing import NamedTuple
+
 import pandas as pd
+import plotly.graph_objects as go
 import streamlit as st
 
 from mmcore.analysis.maps.thinning import dots, signposts
@@ -8,40 +11,61 @@ from mmcore.phrases import counted
 from mmcore.records import Label
 from mmcore.store import records, verdicts
 from mmcore.store.case import Case
-from mmcore.views import map_chart, memory
+from mmcore.store.memory import remembered
+from mmcore.views import map_chart
+from mmcore.views.charts import safe
 from mmcore.views.ranking import preview
 from mmcore.views.reviewer import reviewer
 from mmcore.views.selections import show_selection
 from mmcore.views.shell import plain
-from mmcore.views.tag_charts import safe
-from mmcore.workbench import communities
+from mmcore.workbench import communities, standing
 from mmcore.workbench.checkpoints import Choice
+from mmcore.workbench.communities import Survey
 from mmcore.workbench.maps import Map
+from mmcore.workbench.overview import NO_LABEL
 
 _PREVIEWS_UP_TO = 3000
 _HOVER_LENGTH = 90
 
 
-@st.fragment
-def show(case: Case, choice: Choice, drawn: Map, colouring: str) -> None:
-    placed = drawn.placed
-    points = placed.join(memory.standings(case, choice)).sort_values("score", ascending=False, kind="stable")
+class _Scene(NamedTuple):
+    drawn: Map
+    points: pd.DataFrame
+    titles: dict[int, str]
+    figure: go.Figure
+    dots: int
+    key: str
+
+
+def _scene(case: Case, choice: Choice, drawn: Map, colouring: str, survey: Survey | None) -> _Scene:
+    points = drawn.placed.join(standing.of(case, choice)).sort_values("score", ascending=False, kind="stable")
     names = signposts(points, drawn.cluster_words)
     titles = {n: f"{n + 1}. {words or 'no telling words'}" for n, words in enumerate(drawn.cluster_words)}
     points["cluster"] = points["cluster"].map(titles)
-    if colouring == map_chart.BY_COMMUNITY:
-        points["community"] = communities.communities_by_key(case, choice.kind)
+    points["community"] = survey.found.homes() if survey else None
     points["group"], styles = map_chart.grouped(points, colouring)
     points["dot"] = dots(points)
     shown = points.iloc[points["dot"].unique()].join(points["dot"].value_counts().rename("records"), on="dot")
     figure = map_chart.figure(shown.assign(hover=_hovers(case, shown)), styles, names)
     # Dots go by number, so a lasso must not outlive the dots that it was drawn around.
     state = int(pd.util.hash_pandas_object(points[["dot", "x", "group"]]).sum())
-    event = st.plotly_chart(figure, key=f"map_{state}", on_select="rerun", config={"scrollZoom": False})
-    merged = " Where records crowd, one dot stands for all under it." * (len(shown) < len(points))
+    return _Scene(drawn, points, titles, figure, len(shown), f"map_{state}")
+
+
+@st.fragment
+def show(case: Case, choice: Choice, drawn: Map, colouring: str) -> None:
+    survey = communities.survey(case, choice.kind) if colouring == map_chart.BY_COMMUNITY else None
+    # The scene holds on to its map, so no other can get the same id.
+    version = id(drawn.points), standing.version(case, choice), survey and survey.version
+    scene = remembered(
+        case, f"map by {colouring}", version, lambda: _scene(case, choice, drawn, colouring, survey)
+    )
+    points, titles = scene.points, scene.titles
+    event = st.plotly_chart(scene.figure, key=scene.key, on_select="rerun", config={"scrollZoom": False})
+    merged = " Where records crowd, one dot stands for all under it." * (scene.dots < len(points))
     st.caption(
         f"Draw around records to list them. Close ones are alike; long distances mean little.{merged} "
-        + plain(choice.card.credit)
+        + plain(choice.credit)
     )
     chosen = points[points["dot"].isin([point["customdata"] for point in event["selection"]["points"]])]
     title: str | None = "Selected"
@@ -67,7 +91,7 @@ def _hovers(case: Case, shown: pd.DataFrame) -> list[str]:
 
 
 def _label_together(case: Case, chosen: pd.DataFrame) -> None:
-    unlabelled = chosen[chosen["verdict"] == "No label"]
+    unlabelled = chosen[chosen["verdict"] == NO_LABEL]
     with st.container(horizontal=True, vertical_alignment="center", border=True):
         labelled = len(chosen) - len(unlabelled)
         overwrite = labelled and st.checkbox(

@@ -6,6 +6,7 @@ from mmcore.records import Record
 from mmcore.store import records
 from mmcore.store.case import Case
 from mmcore.views import map_chart
+from mmcore.views.charts import clicked
 from mmcore.views.ranking import open_record, record_table
 from mmcore.workbench import maps
 
@@ -25,13 +26,5 @@ def neighbours_panel(case: Case, record: Record) -> None:
         records.with_keys(case, keys), "neighbours", {"Alike": [f"{each:.0%}" for each in around.likeness]}
     )
     figure = map_chart.whereabouts(placed.head(_BACKGROUND_DOTS), placed.loc[keys], around.place)
-    event = st.plotly_chart(
-        figure,
-        key=f"whereabouts_{record.key}",
-        on_select="rerun",
-        selection_mode="points",
-        config={"displayModeBar": False},
-    )
-    for point in event["selection"]["points"]:
-        if "customdata" in point:
-            open_record(point["customdata"])
+    for key in clicked(figure, f"whereabouts_{record.key}"):
+        open_record(key)

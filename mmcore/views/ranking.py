@@ -93,4 +93,4 @@ def ranked_table(case: Case) -> None:
                 "Flag": [_flag(row, choice.threshold) for row in rows],
             },
         )
-        st.caption(plain(choice.card.credit))
+        st.caption(plain(choice.credit))

@@ -58,7 +58,7 @@ def explanation_if_ready(choice: Choice, record: Record) -> "Explanation | None"
 def priority(case: Case, choice: Choice, record: Record, threshold: float) -> None:
     stored = scores.of_keys(case, choice.hash, [record.key]).get(record.key)
     st.html(highlights.priority_html(stored.score if stored else None, threshold, record.kind))
-    st.caption(plain(f"{stored.note if stored else 'Not scored yet.'} {choice.card.credit}"))
+    st.caption(plain(f"{stored.note if stored else 'Not scored yet.'} {choice.credit}"))
 
 
 def record_card(

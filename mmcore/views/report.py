@@ -19,6 +19,7 @@ from mmcore.content.images import UnreadablePhoto, decode
 from mmcore.content.redaction import Redactor
 from mmcore.errors import LeadlightError
 from mmcore.linking.reasons import PHOTO, WORDING, Reason, Ruling
+from mmcore.outputs import replacing
 from mmcore.progress import Progress, silent
 from mmcore.records import Photo, Record, Slot
 from mmcore.settings import ASSETS
@@ -26,7 +27,6 @@ from mmcore.store.case import Case, now
 from mmcore.views import highlights, shared_text
 from mmcore.workbench import bundle, exporting, score_job
 from mmcore.workbench.dossier import MOST_EXPLAINED, Dossier, Entry, Scope, gather
-from mmcore.workbench.outputs import replacing
 from mmcore.workbench.verifying import sha256_of
 
 _PHOTO_SIDE, _MOST_PHOTOS = 360, 600

@@ -1,5 +1,6 @@
 """The records behind a wedge, a row or a lasso, and their accounts."""
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -12,6 +13,8 @@ from mmcore.views.shell import plain
 from mmcore.views.tables import ROWS_A_PAGE, page_start, picked_row
 from mmcore.workbench.checkpoints import Choice
 
+_ACCOUNTS_A_PAGE = 2000
+
 
 def show_selection(
     case: Case, choice: Choice, chosen: pd.DataFrame, title: str, key: str, noun: str = "post"
@@ -19,27 +22,36 @@ def show_selection(
     """`chosen` has a row for each record key, with `account`, `score` and `flagged`."""
     chosen = chosen.sort_values("score", ascending=False, kind="stable")
     named = chosen[chosen["account"] != ""]
-    voices = named["account"].map(account_voice)
-    accounts = named.groupby(voices, sort=False).agg(
-        account=("account", "first"),
-        records=("account", "size"),
-        flagged=("flagged", "sum"),
-        score=("score", "max"),
-    )
+    places, names = pd.factorize(named["account"])
+    voice_of_name, distinct = pd.factorize(np.array(list(map(account_voice, names.tolist())), dtype=object))
+    voices = voice_of_name[places]
     nameless = (
         f", and {len(chosen) - len(named):,} with no account given" if 0 < len(named) < len(chosen) else ""
     )
-    by = f" by {counted(len(accounts), 'account')}" if len(named) else ""
+    by = f" by {counted(len(distinct), 'account')}" if len(named) else ""
     st.markdown(f"**{plain(title)}**: {counted(len(named) or len(chosen), noun)}{by}{nameless}")
-    of_records, of_accounts = st.tabs([f"{noun.title()}s ({len(chosen):,})", f"Accounts ({len(accounts):,})"])
+    of_records, of_accounts = st.tabs([f"{noun.title()}s ({len(chosen):,})", f"Accounts ({len(distinct):,})"])
     with of_records:
         _records(case, chosen, f"{key}_records")
     with of_accounts:
-        titles = {"account": "Account", "records": f"{noun.title()}s", "flagged": "Flagged"}
-        table = accounts.rename(columns=titles | {"score": "Highest priority"})
-        if voice := picked_row(table, accounts.index, f"{key}_accounts"):
-            _records(case, named[voices == voice], f"{key}_of_account")
-    st.caption(f"Click a {noun} to inspect it. {plain(choice.card.credit)}")
+        _accounts(case, named.assign(voice=voices), distinct, f"{key}_accounts", noun)
+    st.caption(f"Click a {noun} to inspect it. {plain(choice.credit)}")
+
+
+def _accounts(case: Case, named: pd.DataFrame, voices: np.ndarray, key: str, noun: str) -> None:
+    """`named` is in order of priority, and its `voice` counts through `voices` in that order."""
+    place, start = st.container(), page_start(len(voices), f"{key}_{len(voices)}", _ACCOUNTS_A_PAGE)
+    accounts = named[named["voice"].between(start, start + _ACCOUNTS_A_PAGE - 1)].groupby("voice")
+    table = {
+        "Account": accounts["account"].first(),
+        f"{noun.title()}s": accounts.size(),
+        "Flagged": accounts["flagged"].sum(),
+        "Highest priority": accounts["score"].max(),
+    }
+    with place:
+        voice = picked_row(pd.DataFrame(table), voices[start:][:_ACCOUNTS_A_PAGE].tolist(), key)
+    if voice:
+        _records(case, named[voices[named["voice"]] == voice], f"{key}_records")
 
 
 def _records(case: Case, chosen: pd.DataFrame, key: str) -> None:

@@ -1,6 +1,5 @@
 """The Communities page's figures."""
 
-import html
 import textwrap
 from collections.abc import Sequence
 
@@ -9,40 +8,11 @@ import plotly.graph_objects as go
 
 from mmcore.analysis.hashtags.sunbursts import Wedge
 from mmcore.phrases import counted
+from mmcore.views.charts import framed, safe
+from mmcore.views.palette import COLOURS, GREY, SYMBOLS
 
-COLOURS = (
-    "#0072b2",
-    "#e69f00",
-    "#009e73",
-    "#cc79a7",
-    "#56b4e9",
-    "#d55e00",
-    "#8c7ae6",
-    "#8a6d3b",
-    "#2a9d9d",
-    "#b5a900",
-)
-SYMBOLS = (
-    "circle",
-    "square",
-    "diamond",
-    "triangle-up",
-    "cross",
-    "triangle-down",
-    "star",
-    "x",
-    "pentagon",
-    "hourglass",
-)
-GREY = "#9aa5b1"
-_LONGEST_LABEL = 34
 _LARGEST_NODE = 24
 _LINE_LENGTH = 13
-
-
-def safe(text: str, longest: int = _LONGEST_LABEL) -> str:
-    """Plotly reads some HTML in its labels."""
-    return html.escape(text if len(text) <= longest else f"{text[: longest - 1]}…", quote=False)
 
 
 def _wrapped(label: str) -> str:
@@ -71,9 +41,7 @@ def sunburst(wedges: Sequence[Wedge]) -> go.Figure:
         insidetextorientation="auto",
         sort=False,
     )
-    return go.Figure(trace).update_layout(
-        height=560, margin=dict.fromkeys("lrtb", 4), sunburstcolorway=COLOURS, extendsunburstcolors=True
-    )
+    return framed(go.Figure(trace), 560, sunburstcolorway=COLOURS, extendsunburstcolors=True)
 
 
 def network(tags: pd.DataFrame, ties: Sequence[tuple[str, str]], titles: Sequence[str]) -> go.Figure:
@@ -114,8 +82,4 @@ def network(tags: pd.DataFrame, ties: Sequence[tuple[str, str]], titles: Sequenc
             unselected={"marker": {"opacity": 0.6}, "textfont": {"color": "#77828c"}},
         )
     figure.update_xaxes(visible=False).update_yaxes(visible=False)
-    return figure.update_layout(
-        height=680,
-        margin=dict.fromkeys("lrtb", 4),
-        legend={"orientation": "h", "y": 0, "itemsizing": "constant"},
-    )
+    return framed(figure, 680, legend={"orientation": "h", "y": 0, "itemsizing": "constant"})

@@ -4,6 +4,7 @@ import streamlit as st
 
 from mmcore.analysis.hashtags.network import lay_out
 from mmcore.views import tag_charts
+from mmcore.views.charts import clicked
 from mmcore.views.shell import plain
 from mmcore.views.tables import picked_row
 from mmcore.views.tag_scene import Scene
@@ -29,8 +30,8 @@ _COLUMNS = {
 
 
 def network(scene: Scene) -> None:
-    found, posts = scene.survey.found, scene.posts
-    table = posts.counts().join(scene.survey.details[["betweenness", "clustering"]])
+    found = scene.survey.found
+    table = scene.counts.join(scene.survey.details[["betweenness", "clustering"]])
     numbers = found.tags["community"][table.index].to_numpy()
     table = table.assign(tag=table.index, community=found.titles[numbers])
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -45,10 +46,15 @@ def network(scene: Scene) -> None:
         )
     table = table if title == _ALL else table[table["community"] == title]
     table = table.sort_values(["accounts", "posts"], ascending=False, kind="stable")
-    figure = tag_charts.network(*lay_out(found, table.head(most)), found.titles.tolist())
-    event = st.plotly_chart(figure, key="network", on_select="rerun", selection_mode="points")
+    figure = scene.once(
+        "network",
+        lambda: tag_charts.network(*lay_out(found, table.head(most)), found.titles.tolist()),
+        title,
+        most,
+    )
+    tags = clicked(figure, "network", config={})
     st.caption("Lines join each tag to the three that it is used with most. Click a tag to see its posts.")
-    for tag in [point["customdata"] for point in event["selection"]["points"] if "customdata" in point][:1]:
+    for tag in tags[:1]:
         _tag_panel(scene, tag, "clicked")
     st.subheader("Every tag")
     st.caption(

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -13,8 +13,7 @@ from mmcore.content.drugs import Vocabulary
 from mmcore.phrases import counted
 from mmcore.records import Kind
 from mmcore.store.case import Case
-from mmcore.views import memory
-from mmcore.views.memory import Value
+from mmcore.store.memory import Value, remembered
 from mmcore.views.selections import show_selection
 from mmcore.workbench import checkpoints, communities, standing
 from mmcore.workbench.checkpoints import Choice
@@ -34,32 +33,50 @@ class Scene:
 
     def once(self, name: str, work_out: Callable[[], Value], *settings: object) -> Value:
         """Worked out again only when the scene or the settings change."""
-        return memory.remembered(name, (self.version, settings), work_out)
+        return remembered(self.case, name, (self.version, settings), work_out)
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
         return communities.vocabulary(self.case)
 
-    @cached_property
+    @property
     def drugs(self) -> pd.DataFrame:
         uses = self.survey.drugs
-        return uses[uses["post"].isin(self.posts.table.index)]
+        return self.once("drug uses", lambda: uses[uses["post"].isin(self.posts.table.index)])
+
+    @property
+    def counts(self) -> pd.DataFrame:
+        return (
+            self.once("tag counts", self.posts.counts)
+            if self.is_filtered
+            else self.survey.found.tags[["posts", "accounts"]]
+        )
+
+    @property
+    def is_filtered(self) -> bool:
+        return self.posts is not self.survey.found.posts
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """The posts with their standing."""
+        joined = partial(self.posts.table.join, self.standings, on="key")
+        return self.once("posts with standing", joined, standing.version(self.case, self.choice))
 
     def show(self, posts: "Sequence[int] | np.ndarray", title: str, key: str) -> None:
-        rows = self.posts.table.loc[posts].join(self.standings, on="key").set_index("key")
+        rows = self.table.loc[posts].set_index("key")
         show_selection(self.case, self.choice, rows, title, key)
 
 
 def filtered_scene(case: Case, kind: Kind, survey: Survey) -> Scene:
     choice = checkpoints.active(case, kind)
-    standings, everything = memory.standings(case, choice), survey.found.posts
+    standings, everything = standing.of(case, choice), survey.found.posts
     with st.container(horizontal=True, vertical_alignment="center"):
         with st.popover("Filter", icon=":material/filter_list:"):
             chosen = _filter(everything.table["day"].dropna())
         is_filtered = chosen != standing.Filter()
         version = survey.version, chosen, is_filtered and standing.version(case, choice)
         posts = (
-            memory.remembered("posts", version, lambda: chosen.apply(everything, standings))
+            remembered(case, "posts", version, lambda: chosen.apply(everything, standings))
             if is_filtered
             else everything
         )

@@ -1,8 +1,11 @@
 """The three sunbursts, each beside the posts of the wedge that was clicked."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
 
 import pandas as pd
+import plotly.graph_objects as go
 import streamlit as st
 
 from mmcore.analysis.hashtags import sunbursts, trends
@@ -10,6 +13,7 @@ from mmcore.analysis.hashtags.sunbursts import Wedge
 from mmcore.content.drugs import Addition
 from mmcore.content.hashtags import typed_tags
 from mmcore.views import tag_charts
+from mmcore.views.charts import clicked
 from mmcore.views.shell import friendly_errors, plain
 from mmcore.views.tables import picked_row
 from mmcore.views.tag_scene import Scene
@@ -20,11 +24,14 @@ _TAGS_KEPT = "tags_kept"
 _ALL_POSTS, _ALL_DRUGS = "All posts", "Any drug"
 
 
+class _Burst(NamedTuple):
+    wedges: list[Wedge]
+    figure: go.Figure
+
+
 def drugs(scene: Scene) -> None:
-    wedges = scene.once(
-        "drugs", lambda: sunbursts.by_drug(scene.posts, scene.drugs, _tags_kept()), _tags_kept()
-    )
-    _explore(scene, wedges, "drugs", "No tag here names a known drug. You can add your own words below.")
+    burst = _burst(scene, "drugs", partial(sunbursts.by_drug, scene.posts, scene.drugs), _tags_kept())
+    _explore(scene, burst, "drugs", "No tag here names a known drug. You can add your own words below.")
     st.caption("People who use, report on or recover from a drug share its tags. A wedge is no evidence.")
     with st.expander("Your own drug words"), st.form("drug_words", border=False), friendly_errors():
         st.caption("A word also counts inside longer tags. Only a new drug needs a class.")
@@ -40,8 +47,8 @@ def drugs(scene: Scene) -> None:
 
 
 def places(scene: Scene) -> None:
-    by_drug = scene.drugs.groupby("drug")["post"].unique().sort_values(key=lambda posts: -posts.map(len))
-    common = scene.posts.counts()["posts"].nlargest(_TAGS_OFFERED).index
+    by_drug = scene.once("posts by drug", lambda: _posts_by_drug(scene))
+    common = scene.counts["posts"].nlargest(_TAGS_OFFERED).index
     options = [*[_ALL_DRUGS] * bool(len(by_drug)), _ALL_POSTS, *by_drug.index, *(f"#{tag}" for tag in common)]
     chosen = st.selectbox("Drug or hashtag", options, accept_new_options=True, width=360)
     groups = {
@@ -50,9 +57,13 @@ def places(scene: Scene) -> None:
         **by_drug.to_dict(),
     }
     wanted = groups[chosen] if chosen in groups else scene.posts.carrying(typed_tags(chosen))
-    posts = scene.posts.only(scene.posts.table.index.isin(wanted))
-    wedges = scene.once("places", lambda: sunbursts.by_place(posts, scene.survey.places, chosen), chosen)
-    _explore(scene, wedges, "places", "None of these posts names a known place, in a tag or as its location.")
+
+    def by_place(title: str) -> list[Wedge]:
+        posts = scene.posts.only(scene.posts.table.index.isin(wanted))
+        return sunbursts.by_place(posts, scene.survey.places, title)
+
+    wedges = (burst := _burst(scene, "places", by_place, chosen)).wedges
+    _explore(scene, burst, "places", "None of these posts names a known place, in a tag or as its location.")
     if wedges:
         st.caption(
             f"{len(wedges[0].posts):,} of these {len(wanted):,} posts name a place, "
@@ -61,15 +72,17 @@ def places(scene: Scene) -> None:
         )
 
 
+def _posts_by_drug(scene: Scene) -> pd.Series:
+    return scene.drugs.groupby("drug")["post"].unique().sort_values(key=lambda posts: -posts.map(len))
+
+
 def groups(scene: Scene) -> None:
     found = scene.survey.found
-    wedges = scene.once(
-        "communities", lambda: sunbursts.by_community(scene.posts, found, _tags_kept()), _tags_kept()
-    )
-    clicked = _explore(scene, wedges, "groups", "")
+    burst = _burst(scene, "communities", partial(sunbursts.by_community, scene.posts, found), _tags_kept())
+    chosen = _explore(scene, burst, "groups", "")
     st.subheader("Accounts that share rarer tags")
-    titles = found.titles[sorted(found.tags["community"][scene.posts.uses["tag"].unique()].unique())].tolist()
-    branch = next(wedge.label for wedge in wedges if wedge.id.split("/") == clicked.split("/")[:2])
+    titles = found.titles[sorted(found.tags["community"][scene.counts.index].unique())].tolist()
+    branch = next(wedge.label for wedge in burst.wedges if wedge.id.split("/") == chosen.split("/")[:2])
     title = st.selectbox(
         "In the community", titles, titles.index(branch) if branch in titles else 0, width=480
     )
@@ -90,16 +103,23 @@ def _tags_kept() -> int:
     return st.session_state.get(_TAGS_KEPT, sunbursts.TAGS_KEPT)
 
 
-def _explore(scene: Scene, wedges: Sequence[Wedge], key: str, when_empty: str) -> str:
+def _burst(scene: Scene, name: str, wedges_for: Callable[[Any], list[Wedge]], setting: object) -> _Burst:
+    def work_out() -> _Burst:
+        wedges = wedges_for(setting)
+        return _Burst(wedges, tag_charts.sunburst(wedges))
+
+    return scene.once(f"sunburst of {name}", work_out, setting)
+
+
+def _explore(scene: Scene, burst: _Burst, key: str, when_empty: str) -> str:
     """Gives the id of the wedge that was clicked, or of the whole."""
+    wedges, figure = burst
     if not wedges:
         st.info(when_empty, icon=":material/lightbulb:")
         return ""
     left, right = st.columns([6, 5], gap="small")
     with left:
-        event = st.plotly_chart(
-            tag_charts.sunburst(wedges), key=key, on_select="rerun", selection_mode="points"
-        )
+        chosen = clicked(figure, key, "id", config={})
         st.caption(
             "Click a wedge to list its posts. Numbers count posts, and a post can be in several wedges. "
             "Sizes count accounts, so posting more often does not grow a wedge."
@@ -108,8 +128,7 @@ def _explore(scene: Scene, wedges: Sequence[Wedge], key: str, when_empty: str) -
             st.number_input(
                 "Tags shown in each branch", 1, 50, sunbursts.TAGS_KEPT, key=_TAGS_KEPT, width=200
             )
-    clicked = {point.get("id") for point in event["selection"]["points"]}
-    wedge = next((wedge for wedge in wedges if wedge.id in clicked), wedges[0])
+    wedge = next((wedge for wedge in wedges if wedge.id in chosen), wedges[0])
     with right:
         scene.show(wedge.posts, wedge.label, key)
     return wedge.id

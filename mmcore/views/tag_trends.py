@@ -6,6 +6,7 @@ import streamlit as st
 from mmcore.analysis.hashtags import trends
 from mmcore.content.drugs import Addition
 from mmcore.views import case_charts
+from mmcore.views.charts import clicked
 from mmcore.views.shell import plain
 from mmcore.views.tables import picked_row
 from mmcore.views.tag_scene import Scene
@@ -22,7 +23,7 @@ def over_time(scene: Scene) -> None:
         return
     days = scene.posts.table["day"]
     cut = st.date_input("Compare before and since", usual, days.min(), days.max(), width=220)
-    changed = trends.changes(scene.posts, cut or usual)
+    changed = scene.once("changes", lambda: trends.changes(scene.posts, cut or usual), cut)
     st.caption(
         "Numbers count accounts. Rising and fading tags at least doubled or halved their share. "
         "A change in what you captured looks just like a change in the market. Click a tag."
@@ -37,8 +38,8 @@ def over_time(scene: Scene) -> None:
                 continue
             table = pd.DataFrame({"Hashtag": rows.index, "Before": rows["before"], "Since": rows["since"]})
             picked.append((picked_row(table, table.index, change), change))
-    clicked = [(tag, change) for tag, change in picked if tag]
-    for tag, change in clicked or changed["change"].head(1).items():
+    chosen = [(tag, change) for tag, change in picked if tag]
+    for tag, change in chosen or changed["change"].head(1).items():
         _history(scene, tag, change)
 
 
@@ -76,7 +77,7 @@ def slang(scene: Scene) -> None:
 
 def _history(scene: Scene, tag: str, key: str) -> None:
     posts = scene.posts.carrying([tag])
-    everything, period = overview.by_period(scene.posts.table.join(scene.standings, on="key"))
+    everything, period = overview.by_period(scene.table)
     dated = everything[everything.index.isin(posts)]
     left, right = st.columns([2, 3], gap="medium")
     title = f"#{tag}"
@@ -84,12 +85,9 @@ def _history(scene: Scene, tag: str, key: str) -> None:
         figure = case_charts.bars(dated, f"By {period}", are_dates=True)
         days, margin = everything["day"], (everything["day"].max() - everything["day"].min()) / 20
         figure.update_xaxes(range=(days.min() - margin, days.max() + margin + pd.Timedelta(days=1)))
-        event = left.plotly_chart(
-            figure, key=f"history_{key}_{tag}", on_select="rerun", selection_mode="points"
-        )
-        if bins := [
-            point["customdata"].partition(case_charts.SEPARATOR)[0] for point in event["selection"]["points"]
-        ]:
+        with left:
+            points = clicked(figure, f"history_{key}_{tag}", config={})
+        if bins := [point.partition(case_charts.SEPARATOR)[0] for point in points]:
             posts, title = (
                 dated.index[dated["bin"].isin(bins)],
                 f"{title}, {period} of {bins[0]}",

@@ -1,22 +1,28 @@
-"""Loading the other pages and the models while the user reads the first page, so that no click waits."""
+"""Loading the other pages, the models and a large case while the user reads the first page."""
 
+import heapq
 import importlib
 import pkgutil
 import threading
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from mmcore.errors import LeadlightError
 from mmcore.models.config import SKIP_GRAM
 from mmcore.records import KINDS, Photo, Record
 from mmcore.settings import ASSETS
+from mmcore.store import faults, records
 from mmcore.store.case import Case
-from mmcore.workbench import checkpoints, scoring
+from mmcore.store.memory import remembered
+from mmcore.workbench import checkpoints, jobs, linking, scoring
 from mmcore.workbench.checkpoints import Choice
 
 _SECONDS_FOR_THE_PAGE = 2.0
-_loading = threading.Lock()
+_LARGE = 10_000
+
+_loading, _reading = threading.Lock(), threading.Lock()
 _warmed: set[str] = set()
 
 
@@ -31,15 +37,47 @@ def start(case: Case) -> None:
     active = (checkpoints.active(case, kind) for kind in KINDS.values())
     if cold := [choice for choice in active if choice.hash not in _warmed]:
         _warmed.update(choice.hash for choice in cold)
-        timer = threading.Timer(_SECONDS_FOR_THE_PAGE, _warm, [cold])
-        timer.daemon = True
-        timer.start()
+        _soon(_warm_models, cold)
+    if sum(records.counts(case).values()) >= _LARGE and not any(job.active for job in jobs.listed(case)):
+        version = records.version(case)[0], linking.version(case)
+        remembered(case, "warmed", version, lambda: _soon(_warm_case, case.folder))
 
 
-def _warm(choices: Sequence[Choice]) -> None:
-    for module in pkgutil.iter_modules([str(Path(__file__).parent)], f"{__package__}."):
-        with _loading:
-            importlib.import_module(module.name)
+@contextmanager
+def paused() -> Iterator[None]:
+    """Reading a case can write its caches, which must not outlive its deletion."""
+    with _reading:
+        yield
+
+
+def _soon(work: Callable[[Any], None], argument: object) -> None:
+    def after_the_pages() -> None:
+        for module in pkgutil.iter_modules([str(Path(__file__).parent)], f"{__package__}."):
+            with _loading:
+                importlib.import_module(module.name)
+        work(argument)
+
+    timer = threading.Timer(_SECONDS_FOR_THE_PAGE, after_the_pages)
+    timer.daemon = True
+    timer.start()
+
+
+def _warm_case(folder: Path) -> None:
+    """Starts no job. A fault is reported when a page meets it."""
+    from mmcore.views import case_overview
+    from mmcore.workbench import communities, group_overview, maps, standing
+
+    with _reading, suppress(LeadlightError), faults.in_plain_words(), Case(folder) as case:
+        for choice in group_overview.choices(case):
+            case_overview.figures(case, choice.kind)
+            standing.of(case, choice)
+            communities.kept(case, choice.kind)
+            maps.kept(case, choice.kind, maps.FUSED, "umap")
+        for largest in heapq.nlargest(1, group_overview.summaries(case), key=lambda group: group.size):
+            linking.group_numbered(case, largest.number)
+
+
+def _warm_models(choices: Sequence[Choice]) -> None:
     for choice in filter(_needs_no_download, choices):
         with suppress(LeadlightError, OSError):  # it is reported when the model is really needed
             scoring.explain_record(choice, _example(choice))

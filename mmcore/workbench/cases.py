@@ -10,18 +10,18 @@ from pathlib import Path
 from filelock import FileLock
 
 from mmcore.errors import LeadlightError
+from mmcore.outputs import replacing
 from mmcore.settings import ASSETS, home
-from mmcore.store import caches
+from mmcore.store import memory
 from mmcore.store.case import Case, is_case
 from mmcore.workbench import checkpoints, importing, jobs
-from mmcore.workbench.outputs import replacing
 
 DEMO = "Demo case"
 _NAME = re.compile(r"\w([\w ,()&'.-]{0,78}[\w)])?")
 _CONTENTS = (
     *("blobs/[0-9a-f][0-9a-f]", "checkpoints/*", "experiments/a*s-[0-9]*", "caches/*", "collection.jsonl"),
     *("exports/records*", "exports/report-*", "exports/bundle-*", "exports/.*.partial"),
-    *("jobs/[0-9]*", "uploads/tmp*", "vectors.sqlite*", "links.sqlite*", "links.lock", "case.sqlite*"),
+    *("jobs/[.0-9]*", "uploads/tmp*", "vectors.sqlite*", "links.sqlite*", "links.lock", "case.sqlite*"),
 )
 """The database comes last, so that a deletion that is cut short can be done again."""
 
@@ -34,7 +34,8 @@ def known() -> list[Path]:
 
 def open_folder(folder: Path, *, create: bool = False) -> Path:
     """Check that it opens, and make it the one that the app starts with."""
-    with _lock("open"), Case(folder, create=create) as case:
+    _make_home()
+    with Case(folder, create=create) as case:
         _remember(case.folder)
         return case.folder
 
@@ -68,7 +69,7 @@ def delete(case: Case) -> None:
     for folder in (*(case.folder / pattern.partition("/")[0] for pattern in _CONTENTS), case.folder):
         with suppress(OSError):
             folder.rmdir()
-    caches.forget()
+    memory.forget()
     checkpoints.unload(case)
     _remember()
 
@@ -98,7 +99,11 @@ def _remember(*first: Path) -> None:
                 partial.write_text(json.dumps(list(map(str, folders))), "utf-8")
 
 
-def _lock(name: str) -> FileLock:
+def _make_home() -> None:
     for private in (home(), home() / "cases"):
         private.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+
+def _lock(name: str) -> FileLock:
+    _make_home()
     return FileLock(home() / f"{name}.lock")

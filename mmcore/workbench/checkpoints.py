@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING
 from mmcore.errors import LeadlightError
 from mmcore.models.card import CARD_FILE, WEIGHTS_FILE, Card, is_free, read_card, write_folder
 from mmcore.models.config import SKIP_GRAM, preset
+from mmcore.outputs import replacing
 from mmcore.progress import Progress, silent
 from mmcore.records import KINDS, Kind
 from mmcore.settings import ASSETS
 from mmcore.store import scores
 from mmcore.store.case import Case
-from mmcore.workbench.outputs import replacing
 
 if TYPE_CHECKING:
     from mmcore.models.checkpoint import Checkpoint

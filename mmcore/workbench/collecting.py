@@ -62,7 +62,7 @@ def report(case: Case) -> dict[str, Any]:
         "by_seeds_alone": {name: sum(each[name] for each in seeded) for name in ("read", "kept")},
         "flagged_accounts": len(done.flagged),
         "reached_target": len(done.flagged) >= plan.accounts,
-        "model": checkpoints.active(case, ACCOUNT).card.credit,
+        "model": checkpoints.active(case, ACCOUNT).credit,
         "rounds": rounds,
         "next_tags": [dict(zip(("tag", "accounts", "posts_left_out"), row, strict=True)) for row in worth],
     }
@@ -178,7 +178,7 @@ def _follow(case: Case, entries: dict[str, Entry], plan: Plan, progress: Progres
         return judge(batch)
 
     request = {"sources": [plan.archive], "seeds": plan.seeds}
-    run = importing._Import(case, receipts.begin(case, request))
+    run = importing.Import(case, receipts.begin(case, request))
     try:
         for round_ in done.run(posts, plan.seeds, watched, plan.accounts):
             for mark in round_.kept:

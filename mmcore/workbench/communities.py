@@ -64,21 +64,14 @@ def set_drug_words(case: Case, additions: Sequence[Addition]) -> None:
 
 def survey(case: Case, kind: Kind) -> Survey | None:
     """A small case is surveyed on the spot. A large one gets a job, and meanwhile its last survey or None."""
-    kept = _kept(case, kind)
-    if kept and kept.is_current:
-        return kept
+    last = kept(case, kind)
+    if last and last.is_current:
+        return last
     if records.counts(case).get(kind.name, 0) <= _SURVEYED_AT_ONCE:
         survey_task(case, silent, kind.name)
-        return _kept(case, kind)
-    start_once(case, "survey_tags", "Surveying hashtags", kind=kind.name)
-    return kept
-
-
-def start_once(case: Case, task: str, title: str, **arguments: str) -> None:
-    """Not while the task is at work, nor after it failed or was cancelled: then the user resumes it."""
-    earlier = [job for job in jobs.listed(case) if job.task == task and job.state != "done"]
-    if not any(job.active or job.arguments == arguments for job in earlier):
-        jobs.start(case, task, title, **arguments)
+        return kept(case, kind)
+    jobs.start_once(case, "survey_tags", "Surveying hashtags", kind=kind.name)
+    return last
 
 
 def survey_task(case: Case, progress: Progress, kind: str) -> str:
@@ -98,7 +91,7 @@ def survey_task(case: Case, progress: Progress, kind: str) -> str:
         "places": sunbursts.place_uses(found.posts),
     }
     caches.save(case, f"hashtags-{kind}", parts)
-    _kept(case, KINDS[kind])  # names the drugs here, so that no click has to
+    kept(case, KINDS[kind])  # names the drugs here, so that no click has to
     return counts_sentence(found)
 
 
@@ -110,7 +103,8 @@ def _version(case: Case, kind: Kind) -> list[int]:
     return [_FORMAT, records.counts(case).get(kind.name, 0)]
 
 
-def _kept(case: Case, kind: Kind) -> Survey | None:
+def kept(case: Case, kind: Kind) -> Survey | None:
+    """The last survey, which records that came since may have outdated."""
     parts = caches.load(case, f"hashtags-{kind.name}")
     if not parts or parts["version"][0] != _FORMAT:
         return None
@@ -131,9 +125,3 @@ def _drugs_named(posts: Posts, details: pd.DataFrame, known: Vocabulary) -> dict
         "drugs": sunbursts.drug_uses(posts, details["words"].to_dict(), known),
         "explained_tags": explained,
     }
-
-
-def communities_by_key(case: Case, kind: Kind) -> pd.Series:
-    """For each record with a tag, the title of the community of most of its tags. Empty until surveyed."""
-    surveyed = survey(case, kind)
-    return surveyed.found.homes() if surveyed else pd.Series(dtype=str)

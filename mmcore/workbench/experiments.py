@@ -13,12 +13,12 @@ from mmcore.errors import LeadlightError
 from mmcore.learning.experiments import tables
 from mmcore.learning.experiments.rows import Row, rows
 from mmcore.models.card import CARD_FILE, require_free
+from mmcore.outputs import replacing
 from mmcore.phrases import counted
 from mmcore.progress import Progress, silent
 from mmcore.records import KINDS, Kind
 from mmcore.store.case import Case
 from mmcore.workbench import annotations, training
-from mmcore.workbench.outputs import replacing
 from mmcore.workbench.scoring import only_kind
 from mmcore.workbench.sources import Loaded, load
 

@@ -11,13 +11,13 @@ from typing import Any, BinaryIO
 
 from mmcore.content import images
 from mmcore.errors import LeadlightError
+from mmcore.outputs import replacing
 from mmcore.progress import Progress, silent
 from mmcore.readers import columns, own_export
 from mmcore.records import KINDS, Photo, Record
 from mmcore.store import blobs, quarantine, receipts, records, scores
 from mmcore.store.case import Case
 from mmcore.workbench import checkpoints
-from mmcore.workbench.outputs import replacing
 
 Row = dict[str, Any]
 _ROWS_A_REPORT = 1000

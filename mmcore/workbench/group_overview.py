@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from mmcore.linking.reasons import ACCOUNT, Group
 from mmcore.records import KINDS
-from mmcore.store import records, scores
+from mmcore.store import records
 from mmcore.store.case import Case
-from mmcore.store.link_index import LinkIndex
+from mmcore.store.memory import remembered
 from mmcore.workbench import checkpoints, linking, standing
 from mmcore.workbench.checkpoints import Choice
 
@@ -31,33 +31,41 @@ def choices(case: Case) -> list[Choice]:
     return [checkpoints.active(case, KINDS[name]) for name in records.counts(case)]
 
 
-def version(case: Case) -> str:
-    """Changes whenever `priorities` or `summaries` would."""
-    with LinkIndex(case) as index:
-        linked = index.note("linked"), linking.counts(case)
-    return repr([linked, *((c.hash, c.threshold, scores.count(case, c.hash)) for c in choices(case))])
+def version(case: Case) -> object:
+    """Changes whenever a group or a score does."""
+    return linking.version(case), _scores_version(case)
+
+
+def _scores_version(case: Case) -> object:
+    return [standing.scored_version(case, choice) for choice in choices(case)]
 
 
 def priorities(case: Case) -> dict[str, Priority]:
     """Of the records that have a score, by key."""
-    scored = (standing.of(case, choice).dropna() for choice in choices(case))
-    return {
-        key: Priority(score, flagged)
-        for each in scored
-        for key, score, flagged in zip(
-            each.index.tolist(), each["score"].tolist(), each["flagged"].tolist(), strict=True
-        )
-    }
+
+    def work_out() -> dict[str, Priority]:
+        found: dict[str, Priority] = {}
+        for each in (standing.scored(case, choice).dropna() for choice in choices(case)):
+            own = map(Priority, each["score"].tolist(), each["flagged"].tolist())
+            found.update(zip(each.index.tolist(), own, strict=True))
+        return found
+
+    return remembered(case, "priorities", _scores_version(case), work_out)
 
 
 def by_priority(keys: Sequence[str], known: dict[str, Priority]) -> list[str]:
     return sorted(keys, key=lambda key: -known[key].score if key in known else 1)
 
 
-def summaries(case: Case, known: dict[str, Priority]) -> list[Summary]:
+def summaries(case: Case) -> list[Summary]:
     """Groups with the most flagged records come first."""
-    found = [_summary(group, known) for group in linking.groups(case)]
-    return sorted(found, key=lambda each: (-each.flagged, -(each.highest or 0), -each.size))
+
+    def work_out() -> list[Summary]:
+        known = priorities(case)
+        found = [_summary(group, known) for group in linking.groups(case)]
+        return sorted(found, key=lambda each: (-each.flagged, -(each.highest or 0), -each.size))
+
+    return remembered(case, "groups", version(case), work_out)
 
 
 def _summary(group: Group, known: dict[str, Priority]) -> Summary:

@@ -38,7 +38,7 @@ def import_sources(
     """`columns` and `dates` answer the questions of an earlier receipt; see `Options`."""
     names = _names(sources)
     options = Options(KINDS[kind] if kind else None, columns or {}, DateOrder(dates) if dates else None)
-    run = _Import(
+    run = Import(
         case, receipts.begin(case, {"sources": names, "kind": kind, "columns": columns, "dates": dates})
     )
     for source in sources:
@@ -131,7 +131,9 @@ def _names(sources: Sequence[Source]) -> list[str]:
     return [name_of(source) for source in sources]
 
 
-class _Import(Keeper):
+class Import(Keeper):
+    """Takes entries into a case, under the receipt with this number."""
+
     def __init__(self, case: Case, number: int) -> None:
         self.case, self.number = case, number
         self.questions: list[Question] = []

@@ -14,6 +14,7 @@ from filelock import FileLock, Timeout
 from pydantic import BaseModel
 
 from mmcore.errors import LeadlightError
+from mmcore.outputs import replacing
 from mmcore.settings import collect_garbage_rarely
 from mmcore.store import faults
 from mmcore.store.case import Case
@@ -55,6 +56,13 @@ def start(case: Case, task: str, title: str, **arguments: Any) -> Job:
     return job
 
 
+def start_once(case: Case, task: str, title: str, **arguments: str) -> None:
+    """Not while the task is at work, nor after it failed or was cancelled: then the user resumes it."""
+    earlier = [job for job in listed(case) if job.task == task and job.state != "done"]
+    if not any(job.active or job.arguments == arguments for job in earlier):
+        start(case, task, title, **arguments)
+
+
 def launch(folder: Path, job_id: str) -> None:
     subprocess.Popen(
         [sys.executable, "-P", "-m", __name__, str(folder), job_id],
@@ -77,6 +85,10 @@ def listed(case: Case) -> Iterator[Job]:
         yield job
 
 
+def is_active(case: Case, *tasks: str) -> bool:
+    return any(job.active and job.task in tasks for job in listed(case))
+
+
 def cancel(case: Case, job: Job) -> None:
     _file(case, job.id, ".cancel").touch()
 
@@ -92,7 +104,7 @@ def stop_all(case: Case) -> None:
 
 
 def dismiss(case: Case, job: Job) -> None:
-    for file in (case.folder / "jobs").glob(f"{int(job.id)}.*"):
+    for file in (case.folder / "jobs").glob(f"*{int(job.id)}.*"):
         file.unlink(missing_ok=True)
 
 
@@ -107,10 +119,9 @@ def _file(case: Case, job_id: str, suffix: str) -> Path:
 
 
 def _save(case: Case, job: Job) -> None:
-    partial = _file(case, job.id, ".partial")
-    partial.parent.mkdir(exist_ok=True)
-    partial.write_text(job.model_dump_json(), encoding="utf-8")
-    partial.replace(_file(case, job.id, ".json"))
+    (case.folder / "jobs").mkdir(exist_ok=True)
+    with replacing(_file(case, job.id, ".json")) as partial:
+        partial.write_text(job.model_dump_json(), encoding="utf-8")
 
 
 def _is_locked(file: Path) -> bool:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 from itertools import chain
 
 from filelock import FileLock
@@ -14,11 +15,11 @@ from mmcore.progress import Progress, silent
 from mmcore.store import blobs, links, records, rulings
 from mmcore.store.case import Case
 from mmcore.store.link_index import LinkIndex, case_state
+from mmcore.store.memory import remembered
 from mmcore.workbench import jobs
 from mmcore.workbench.sources import Loaded
 
 COLUMNS = ("id", "group", "reasons")
-_ACTIVE = {"starting", "running"}
 _INDEXED_AT_ONCE = 2000
 _QUICK_RECORDS, _QUICK_PHOTOS = 1500, 80
 """As much as is done on the spot; more is a job."""
@@ -33,7 +34,14 @@ def groups(case: Case) -> list[Group]:
 
 def group_numbered(case: Case, number: int) -> Group | None:
     with LinkIndex(case) as index:
-        return links.numbered(index, number)
+        read = partial(links.numbered, index, number)
+        return remembered(case, f"group {number}", links.version(index), read)
+
+
+def version(case: Case) -> object:
+    """Changes whenever a group does."""
+    with LinkIndex(case) as index:
+        return links.version(index)
 
 
 def group_of(case: Case, key: str) -> Group | None:
@@ -97,10 +105,10 @@ def start_job(case: Case) -> None:
     for job in jobs.listed(case):
         if (job.task, job.state) == ("link", "done"):
             jobs.dismiss(case, job)
-    if catch_up(case) or _job_states(case, "link") or _job_states(case, "import") & _ACTIVE:
+    if catch_up(case) or _job_states(case, "link") or jobs.is_active(case, "import"):
         return
     # Each picture that is read would otherwise start the linking afresh.
-    if not (_job_states(case, "read_pictures") & _ACTIVE and counts(case)[0]):
+    if not (jobs.is_active(case, "read_pictures") and counts(case)[0]):
         jobs.start(case, "link", "Linking records")
 
 

@@ -15,7 +15,7 @@ from mmcore.progress import Progress, silent
 from mmcore.records import ACCOUNT, KINDS, Kind, Record
 from mmcore.store import caches, records, standing
 from mmcore.store.case import Case
-from mmcore.workbench import checkpoints, communities
+from mmcore.workbench import checkpoints, communities, jobs
 from mmcore.workbench.checkpoints import Choice
 from mmcore.workbench.scoring import Model, only_kind, vector_cache
 from mmcore.workbench.sources import Loaded
@@ -28,7 +28,9 @@ _FIGURE_4 = {
     "word-vectors": "Average word meaning",
     "visual": "All photos",
 }
-_FORMAT = 1
+_FORMAT = 2
+_LENGTH = 32_767
+"""Of a kept vector. NumPy is much quicker with whole numbers of 16 bits than with fractions of as many."""
 _SKETCHED = 600
 
 
@@ -38,12 +40,12 @@ class Map:
     """By key: `account`, `x`, `y`, `cluster`. A record without a place has no `x` and `y`."""
     cluster_words: list[str]
     vectors: np.ndarray
-    """Of length 1, in the order of `points`; kept for the fused map only."""
+    """Of length _LENGTH, in the order of `points`; kept for the fused map only."""
     version: list[Any]
 
     @property
     def placed(self) -> pd.DataFrame:
-        return self.points.dropna(subset="x")
+        return self.points.dropna(subset="x") if self.points["x"].hasnans else self.points
 
 
 def feature_sets(kind: Kind) -> dict[str, str]:
@@ -81,7 +83,7 @@ def is_current(case: Case, choice: Choice, features: str, drawn: Map | None) -> 
 
 
 def start_job(case: Case, kind: Kind, features: str, method: str) -> None:
-    communities.start_once(case, "map", "Drawing the map", kind=kind.name, features=features, method=method)
+    jobs.start_once(case, "map", "Drawing the map", kind=kind.name, features=features, method=method)
 
 
 def map_task(case: Case, progress: Progress, kind: str, features: str, method: str) -> str:
@@ -124,11 +126,12 @@ def neighbourhood(case: Case, record: Record, most: int) -> Neighbourhood | None
         detector = choice.load().detector
         from mmcore.analysis.maps.features import fused
 
-        vector = unit(fused(detector, [record]))[0]
+        vector = shortened(fused(detector, [record]))[0]
     if not vector.any():
         return None
-    cosines = pd.Series(drawn.vectors @ vector.astype(np.float32), drawn.points.index)
-    likeness = cosines[drawn.placed.index].drop(record.key, errors="ignore").nlargest(most).clip(upper=1)
+    cosines = np.einsum("ij,j", drawn.vectors, vector.astype(np.float32)) / _LENGTH**2
+    others = drawn.points["x"].notna() & (drawn.points.index != record.key)
+    likeness = pd.Series(cosines, drawn.points.index)[others].nlargest(most)
     x, y = drawn.points.loc[record.key if is_on_map else likeness.index[0], ["x", "y"]]
     return Neighbourhood(drawn, likeness, (x, y))
 
@@ -182,8 +185,12 @@ def _finish(
     layout = lay_out(vectors, method, progress)
     points = pd.DataFrame(layout.points, [record.key for record in found], ["x", "y"])
     points = points.assign(account=[record.account for record in found], cluster=layout.clusters)
-    short = unit(vectors).astype(np.float16) if keep_vectors else np.zeros(0)
+    short = shortened(vectors) if keep_vectors else np.zeros(0)
     return Map(points, bags.telling_words(layout.clusters), short, version)
+
+
+def shortened(vectors: np.ndarray) -> np.ndarray:
+    return (_LENGTH * unit(vectors)).astype(np.int16)
 
 
 def _vectors(

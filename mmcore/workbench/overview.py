@@ -11,7 +11,8 @@ from mmcore.records import Kind, Label
 from mmcore.store import caches, records, standing
 from mmcore.store.case import Case
 
-VERDICTS = ("Yes", "No", "Unsure", "No label")
+NO_LABEL = "No label"
+VERDICTS = ("Yes", "No", "Unsure", NO_LABEL)
 _COLUMNS = ("number", "key", "words", "photos", "day", "location")
 _PERIODS = (("day", "D", 92), ("week", "W", 2 * 366), ("month", "M", 12 * 366))
 

@@ -5,14 +5,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
+import numpy as np
+
 from mmcore.errors import LeadlightError
 from mmcore.records import Kind, Label, Record
 from mmcore.store import queue, records, verdicts
 from mmcore.store.case import Case
 from mmcore.store.queue import Waiting
 from mmcore.store.verdicts import Annotation, Way
-from mmcore.workbench import linking
+from mmcore.workbench import linking, standing
 from mmcore.workbench.checkpoints import Choice
+from mmcore.workbench.overview import NO_LABEL
 
 MAX_NAME = 60
 
@@ -75,7 +78,11 @@ def reviewer_named(case: Case, typed: str) -> str:
 
 
 def unlabelled(case: Case, kind: Kind, keys: Sequence[str]) -> list[str]:
-    return Waiting(case, kind, "", among=keys).keys()
+    """Those of the kind among these, in import order."""
+    given = standing.verdicts_by_key(case, kind)
+    places = np.sort(given.index.get_indexer(keys))
+    among = given.iloc[places[places >= 0]]
+    return among.index[among == NO_LABEL].tolist()
 
 
 def judge_group(

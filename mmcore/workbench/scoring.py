@@ -166,7 +166,7 @@ def evaluate_source(loaded: Loaded, model: Model = None, progress: Progress = si
         "unscored": sum(result.score.value is None for result in results),
         "seen_in_training": seen,
         "threshold": choice.threshold,
-        "model": choice.card.credit,
+        "model": choice.credit,
         "note": f"This is no fair test: the checkpoint was trained on {seen:,} of these records."
         if seen
         else "",

@@ -7,27 +7,60 @@ import numpy as np
 import pandas as pd
 
 from mmcore.analysis.hashtags.posts import Posts
+from mmcore.records import Kind
 from mmcore.store import records, scores, standing
 from mmcore.store.case import Case
+from mmcore.store.memory import remembered
 from mmcore.workbench.checkpoints import Choice
 from mmcore.workbench.overview import VERDICTS, verdicts
 
 
 def of(case: Case, choice: Choice) -> pd.DataFrame:
     """By key: `verdict` (one of VERDICTS), `score` (not a number where there is none) and `flagged`."""
-    keys, scored = standing.keys(case, choice.kind), scores.by_number(case, choice.hash)
-    values = np.array(list(map(scored.get, keys)), dtype=float)
-    columns = {"verdict": verdicts(case, np.fromiter(keys, int)), "score": values}
-    return pd.DataFrame(
-        columns | {"flagged": values >= choice.threshold},
-        pd.Index(list(keys.values()), name="key", dtype=str),
-    )
+
+    def work_out() -> pd.DataFrame:
+        return scored(case, choice).assign(verdict=verdicts_by_key(case, choice.kind))
+
+    return remembered(case, f"standings of {choice.kind.name}s", version(case, choice), work_out)
 
 
 def version(case: Case, choice: Choice) -> tuple[object, ...]:
     """Changes whenever `of` would."""
+    return *scored_version(case, choice), records.version(case)
+
+
+def scored(case: Case, choice: Choice) -> pd.DataFrame:
+    """The part of `of` that no verdict changes."""
+
+    def work_out() -> pd.DataFrame:
+        numbers, found = _numbers(case, choice.kind), scores.by_number(case, choice.hash)
+        values = np.array(list(map(found.get, numbers.tolist())), dtype=float)
+        return pd.DataFrame({"score": values, "flagged": values >= choice.threshold}, numbers.index)
+
+    return remembered(case, f"scores of {choice.kind.name}s", scored_version(case, choice), work_out)
+
+
+def scored_version(case: Case, choice: Choice) -> tuple[object, ...]:
     content = standing.content_version(case, choice.kind)
-    return choice.hash, choice.threshold, records.version(case), content, scores.count(case, choice.hash)
+    return choice.hash, choice.threshold, content, scores.count(case, choice.hash)
+
+
+def verdicts_by_key(case: Case, kind: Kind) -> pd.Series:
+    """In import order."""
+
+    def work_out() -> pd.Series:
+        numbers = _numbers(case, kind)
+        return pd.Series(verdicts(case, numbers.to_numpy()), numbers.index)
+
+    return remembered(case, f"verdicts on {kind.name}s", records.version(case), work_out)
+
+
+def _numbers(case: Case, kind: Kind) -> pd.Series:
+    def work_out() -> pd.Series:
+        keys = standing.keys(case, kind)
+        return pd.Series(list(keys), pd.Index(list(keys.values()), name="key", dtype=str), dtype=int)
+
+    return remembered(case, f"numbers of {kind.name}s", records.version(case)[0], work_out)
 
 
 @dataclass(frozen=True)

@@ -129,13 +129,13 @@ def test_command_api_and_gexf_agree(tmp_path):
 def test_no_tags_is_an_empty_answer(case):
     assert mmcore.communities(pd.DataFrame({"comment": ["plain"]})) == {"modularity": 0, "communities": []}
     assert communities.survey(case, ACCOUNT).found.names == []
-    assert communities.communities_by_key(case, ACCOUNT).empty
+    assert communities.survey(case, ACCOUNT).found.homes().empty
 
 
 def test_a_survey_follows_the_case_and_a_large_one_is_a_job(case, monkeypatch):
     records.add(case, posts := topic_posts())
     assert communities.survey(case, ACCOUNT).found.summary() == communities.of_records(posts).summary()
-    homes = communities.communities_by_key(case, ACCOUNT)
+    homes = communities.survey(case, ACCOUNT).found.homes()
     assert {homes[record.key] for record in posts[::3]} == {homes[posts[0].key]} != {homes[posts[1].key]}
 
     started = []

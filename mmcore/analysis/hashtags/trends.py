@@ -86,12 +86,16 @@ def rare_tag_pairs(posts: Posts, tags: Collection[str], most: int = 100) -> pd.D
     uses["users"] = uses.groupby("tag")["voice"].transform("nunique")
     uses = uses[uses["users"].between(2, rare_up_to) & (uses["account"] != "")]
     said = uses.drop_duplicates(["tag", "voice"])[["tag", "voice", "users"]]
-    shared = said.merge(said[["tag", "voice"]], on="tag").query("voice_x < voice_y").sort_values("tag")
+    shared = said.merge(said[["tag", "voice"]], on="tag").query("voice_x < voice_y")
     pairs = shared.assign(rarity=1 / shared["users"]).groupby(["voice_x", "voice_y"])
-    names = uses.groupby("voice")["account"].min()
+    best = pairs["rarity"].sum().nlargest(most).index
+    uses = uses[uses["voice"].isin([voice for pair in best for voice in pair])]
+    voice, tag, post, account = (uses[name].to_numpy() for name in ("voice", "tag", "post", "account"))
     rows = []
-    for pair in pairs["rarity"].sum().nlargest(most).index:
-        both = pairs.get_group(pair)["tag"].tolist()
-        behind = uses.loc[uses["voice"].isin(pair) & uses["tag"].isin(both), "post"].unique()
-        rows.append((*names[list(pair)], both, behind))
+    for pair in best:
+        one, other = (voice == each for each in pair)
+        both = sorted(set(tag[one]) & set(tag[other]))
+        theirs = np.flatnonzero(one | other)
+        behind = pd.unique(post[theirs[np.isin(tag[theirs], both)]])
+        rows.append((min(account[one]), min(account[other]), both, behind))
     return pd.DataFrame(rows, columns=["first", "second", "tags", "posts"])

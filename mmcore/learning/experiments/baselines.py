@@ -1,7 +1,7 @@
 """The baselines that are no networks: a feature set under one of scikit-learn's classifiers."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -45,6 +45,7 @@ class Baselines:
         self, data: Labelled, test: np.ndarray, keywords: Sequence[str], vectors: Callable[[], WordVectors]
     ) -> None:
         self._data, self._test, self._keywords, self._vectors = data, test, keywords, vectors
+        self._features = lru_cache(maxsize=1)(self._work_out)  # the classifiers of one set follow each other
         self._texts = ["\n".join(record.texts.values()) for record in data.records]
 
     @cached_property
@@ -67,7 +68,7 @@ class Baselines:
         words = {token for at in np.flatnonzero(self._test) for token in self._readings[at].text.split()}
         return len(words.intersection(self._vectors().vocabulary)) / max(len(words), 1)
 
-    def _features(self, name: str) -> Any:
+    def _work_out(self, name: str) -> Any:
         match name:
             case "presence":
                 records = self._data.records
