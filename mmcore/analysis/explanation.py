@@ -25,7 +25,7 @@ from mmcore.models.slots import SlotVectors
 from mmcore.progress import Progress, silent
 from mmcore.records import Record, Slot
 
-_STEPS = (6, 16, 64)
+_STEPS = (8, 16, 64)
 _TOLERANCE = 0.1
 """More steps are taken while the weights miss their sum by this share of their combined size."""
 _STEEPEST_AT, _STEEP_WIDTH = 0.4, 0.1

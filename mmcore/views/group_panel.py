@@ -27,8 +27,9 @@ _REASONS_A_PAGE = 5
 
 def show(case: Case, group: Group) -> None:
     known = group_overview.priorities(case)
-    shown = records.with_keys(case, group_overview.by_priority(group.keys, known)[:_RECORDS_SHOWN])
-    _heading(group, shown, known)
+    keys, flagged = group_overview.highest(case, group, _RECORDS_SHOWN)
+    shown = records.with_keys(case, keys)
+    _heading(group, shown, flagged)
     left, right = st.columns(2, gap="large")
     with left:
         st.markdown("**Why they are linked**")
@@ -54,10 +55,9 @@ def leave() -> None:
     st.query_params.pop("group", None)
 
 
-def _heading(group: Group, shown: Sequence[Record], known: Mapping[str, Priority]) -> None:
+def _heading(group: Group, shown: Sequence[Record], flagged: int) -> None:
     st.subheader(group.name)
     days = sorted(record.posted_at[:10] for record in shown if record.posted_at)
-    flagged = sum(known[key].flagged for key in group.keys if key in known)
     accounts = len({record.account for record in shown} - {""})
     facts = [f"**{len(group.keys):,} records**", f"{flagged:,} flagged for review"]
     facts += [counted(accounts, "account")] * bool(accounts)

@@ -47,7 +47,7 @@ def group_list(case: Case) -> None:
 
 def _table(case: Case, shown: list[Summary]) -> None:
     examples = {r.key: preview(r) for r in records.with_keys(case, [each.first_to_read for each in shown])}
-    picked = picked_row(
+    picked_row(
         {
             "Group": [each.number for each in shown],
             "Records": [each.size for each in shown],
@@ -58,10 +58,8 @@ def _table(case: Case, shown: list[Summary]) -> None:
         },
         [each.number for each in shown],
         "groups",
+        lambda number: st.query_params.update(group=str(number)),
     )
-    if picked:
-        st.query_params["group"] = str(picked)
-        st.rerun()
 
 
 def left_out(case: Case) -> None:

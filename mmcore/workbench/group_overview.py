@@ -1,6 +1,7 @@
 """A case's groups with their scores, for choosing which to read first."""
 
-from collections.abc import Sequence
+import heapq
+from functools import partial
 from typing import NamedTuple
 
 from mmcore.linking.reasons import ACCOUNT, Group
@@ -15,6 +16,9 @@ from mmcore.workbench.checkpoints import Choice
 class Priority(NamedTuple):
     score: float
     flagged: bool
+
+
+_UNSCORED = Priority(-1.0, False)
 
 
 class Summary(NamedTuple):
@@ -53,8 +57,18 @@ def priorities(case: Case) -> dict[str, Priority]:
     return remembered(case, "priorities", _scores_version(case), work_out)
 
 
-def by_priority(keys: Sequence[str], known: dict[str, Priority]) -> list[str]:
-    return sorted(keys, key=lambda key: -known[key].score if key in known else 1)
+def highest(case: Case, group: Group, most: int) -> tuple[list[str], int]:
+    """The keys of its records of highest priority, and how many of all its records are flagged."""
+    work_out = partial(_highest, group, priorities(case), most)
+    return remembered(
+        case, f"top of group {group.number}", (group.keys, most, _scores_version(case)), work_out
+    )
+
+
+def _highest(group: Group, known: dict[str, Priority], most: int) -> tuple[list[str], int]:
+    own = [known.get(key, _UNSCORED) for key in group.keys]
+    top = heapq.nlargest(most, range(len(own)), key=own.__getitem__)
+    return [group.keys[at] for at in top], sum(each.flagged for each in own)
 
 
 def summaries(case: Case) -> list[Summary]:
@@ -69,11 +83,11 @@ def summaries(case: Case) -> list[Summary]:
 
 
 def _summary(group: Group, known: dict[str, Priority]) -> Summary:
-    first = by_priority(group.keys, known)[0]
+    (first,), flagged = _highest(group, known, 1)
     return Summary(
         group.number,
         len(group.keys),
-        sum(known[key].flagged for key in group.keys if key in known),
+        flagged,
         known[first].score if first in known else None,
         first,
         ", ".join(dict.fromkeys(reason.kind for reason in group.reasons)),
