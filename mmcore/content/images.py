@@ -52,7 +52,8 @@ def decode(data: bytes, at_least: int | None = None) -> Image.Image:
     with _opened(data) as image:
         if at_least:
             image.draft("RGB", (at_least, at_least))
-        return _as_rgb(ImageOps.exif_transpose(image))
+        ImageOps.exif_transpose(image, in_place=True)
+        return _as_rgb(image)
 
 
 def check(data: bytes) -> None:
@@ -101,4 +102,4 @@ def _as_rgb(image: Image.Image) -> Image.Image:
         image = image.convert("I").point(lambda value: value / 257).convert("L")
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    return image.convert("RGB")
+    return image if image.mode == "RGB" else image.convert("RGB")

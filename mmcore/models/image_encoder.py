@@ -2,7 +2,7 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
@@ -27,19 +27,20 @@ def squeezed(image: Image.Image) -> Image.Image:
     return image.resize((SIDE, SIDE), Image.Resampling.BILINEAR)
 
 
+def readable_square(
+    photo: Photo, square: Callable[[Image.Image], Image.Image] = squeezed
+) -> np.ndarray | None:
+    with suppress(UnreadablePhoto, FileNotFoundError):
+        return np.asarray(square(decode(photo.read(), at_least=_DECODED_SIDE)))
+    return None
+
+
 def readable_squares(
-    photos: Sequence[Photo],
-    square: Callable[[Image.Image], Image.Image] = squeezed,
-    each: Callable[..., Iterable[np.ndarray | None]] = map,
+    photos: Sequence[Photo], square: Callable[[Image.Image], Image.Image] = squeezed
 ) -> dict[int, np.ndarray]:
-    """The photos that decode, by position. `each` may be a thread pool's `map`."""
-
-    def pixels(photo: Photo) -> np.ndarray | None:
-        with suppress(UnreadablePhoto, FileNotFoundError):
-            return np.asarray(square(decode(photo.read(), at_least=_DECODED_SIDE)))
-        return None
-
-    return {at: found for at, found in enumerate(each(pixels, photos)) if found is not None}
+    """The photos that decode, by position."""
+    squares = (readable_square(photo, square) for photo in photos)
+    return {at: found for at, found in enumerate(squares) if found is not None}
 
 
 class ImageEncoder(nn.Module, ABC):

@@ -18,7 +18,7 @@ from torch import Tensor
 from mmcore.content.folding import Reading
 from mmcore.models.detector import Detector
 from mmcore.models.graphs import Graph, Trace, graph
-from mmcore.models.image_encoder import SIDE, readable_squares
+from mmcore.models.image_encoder import SIDE, ImageEncoder, readable_square, readable_squares
 from mmcore.models.text_encoders import Transformer
 from mmcore.models.winograd import with_winograd
 from mmcore.progress import Progress, silent
@@ -86,8 +86,8 @@ def _grey_maps(maps: Graph) -> np.ndarray:
 
 def _maps_of(maps: Graph, kept: KeptMaps, photo: Photo) -> np.ndarray | None:
     if (maps, photo.sha256) not in kept:
-        squares = readable_squares([photo])
-        kept[maps, photo.sha256] = maps(squares[0][None]) if squares else None
+        square = readable_square(photo)
+        kept[maps, photo.sha256] = None if square is None else maps(square[None])
     return kept[maps, photo.sha256]
 
 
@@ -146,16 +146,26 @@ def _photos(
     if graphs := _photo_graphs(detector, slot, progress):
         batches = _shared_evenly(len(photos), torch.get_num_threads())
         yield from (found for found in cores.map(partial(through, *graphs), batches) if found[0])
-        return
-    encoder = detector.image_encoder(slot, progress)
+    else:
+        yield from _photos_with_torch(detector, detector.image_encoder(slot, progress), photos, cores)
+
+
+def _photos_with_torch(
+    detector: Detector, encoder: ImageEncoder, photos: Sequence[Photo], cores: ThreadPoolExecutor
+) -> Batches:
     on_cpu = detector.device.type == "cpu"
     size = _PHOTOS_A_BATCH if on_cpu or len(photos) <= _PHOTOS_A_BATCH else _PHOTOS_A_GPU_BATCH
-    for batch in batched(range(len(photos)), size):
-        if found := readable_squares([photos[at] for at in batch], each=cores.map):
-            places, squares = [batch[at] for at in found], list(found.values())
+    decoding = (
+        zip(batch, cores.map(readable_square, [photos[at] for at in batch]), strict=True)
+        for batch in batched(range(len(photos)), size)
+    )
+    # Looking one batch ahead sets the cores to decode it while this one is encoded.
+    for batch, _ in itertools.pairwise(itertools.chain(decoding, [()])):
+        if found := {at: square for at, square in batch if square is not None}:
+            squares = list(found.values())
             # cuDNN takes seconds to plan for each new size of batch, so a short one is filled up.
             filled = squares if on_cpu else (squares * size)[:size]
-            yield places, _with_torch(detector, encoder, filled)[: len(places)]
+            yield list(found), _with_torch(detector, encoder, filled)[: len(found)]
 
 
 def _shared_evenly(count: int, cores: int) -> list[Sequence[int]]:
