@@ -48,7 +48,7 @@ def bars(binned: pd.DataFrame, x_title: str, *, are_dates: bool = False) -> go.F
     elif not are_dates:
         names = list(table.index)
         figure.update_xaxes(
-            tickangle=0, tickvals=names, ticktext=["<br>".join(wrap(name, 10)) for name in names]
+            tickangle=0, tickvals=names, ticktext=["<br>".join(wrap(name, 8)) for name in names]
         )
     figure.update_yaxes(
         title="Records", fixedrange=True, tickformat=",d", dtick=1 if tallest < _FEW else None

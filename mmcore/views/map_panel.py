@@ -26,6 +26,7 @@ from mmcore.workbench.overview import NO_LABEL
 
 _PREVIEWS_UP_TO = 3000
 _HOVER_LENGTH = 90
+_MERGED = " Where records crowd, one dot stands for all under it, and shows the one of highest priority."
 
 
 class _Scene(NamedTuple):
@@ -62,7 +63,7 @@ def show(case: Case, choice: Choice, drawn: Map, colouring: str) -> None:
     )
     points, titles = scene.points, scene.titles
     event = st.plotly_chart(scene.figure, key=scene.key, on_select="rerun", config={"scrollZoom": False})
-    merged = " Where records crowd, one dot stands for all under it." * (scene.dots < len(points))
+    merged = _MERGED * (scene.dots < len(points))
     st.caption(
         f"Draw around records to list them. Close ones are alike; long distances mean little.{merged} "
         + plain(choice.credit)

@@ -7,6 +7,7 @@ import streamlit as st
 
 from mmcore.learning.expectation import expect
 from mmcore.models.config import DEFAULT_PRESET, PRESETS
+from mmcore.phrases import counted
 from mmcore.records import Kind
 from mmcore.store import records, scores
 from mmcore.store.case import Case
@@ -27,7 +28,7 @@ def retrain_panel(case: Case, kind: Kind) -> None:
         sum(count for label, count in counts.items() if label.positive is side) for side in (True, False)
     )
     st.markdown(
-        f"This case has **{yes:,} {kind.name}s labelled yes** and **{no:,} labelled no**. "
+        f"This case has **{counted(yes, kind.name)} labelled yes** and **{no:,} labelled no**. "
         "Retraining adjusts the starter to them, and shows old against new before you switch."
     )
     if st.button("Retrain on these labels", type="primary", disabled=not (yes and no)):
