@@ -11,9 +11,13 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from pathlib import Path
+from timeit import timeit
 
+import mmcore
 from benchmarks.material import Material, column
 from mmcore.records import AD
 from mmcore.store import scores
@@ -93,41 +97,67 @@ def memory(folder: Path) -> None:
         )
 
 
-def commands(folder: Path) -> None:
+def posts(folder: Path, number: int, skipped: int = 0) -> Path:
+    """Half are labelled listings, and half are tweets."""
     with (DATA / "drug_offers/train.csv").open(encoding="utf-8", newline="") as stream:
-        listings = [(row["comment"], row["label"]) for row in csv.DictReader(stream)]
-    tweets = column(DATA / "hashtag_posts.csv", "comment")
-    times: dict[str, list[float]] = {}
-    for number in (100, 5000):
-        rows = [
-            *listings[:: len(listings) // number][: number // 2 * 2 : 2],
-            *((t, "") for t in tweets[: number // 2]),
-        ]
-        table = write(
-            folder / "posts.csv", ("id", "comment", "label"), ((at, *row) for at, row in enumerate(rows))
-        )
-        case, out = folder / f"case-{number}", folder / f"out-{number}"
-        steps = {
-            "score FILE": ("score", table),
-            "explain FILE": ("explain", table, "--id", 0),
-            "import": ("import", table, "--case", case),
-            "export a table, scoring first": ("export", "--case", case, "--out", f"{out}.csv"),
-            "score CASE": ("score", case),
-            "evaluate CASE": ("evaluate", case),
-            "train CASE --from-starter": ("train", case, "--from-starter", "--out", out),
-            "score CASE with that": ("score", case, "--model", out),
-            "train CASE": ("train", case, "--out", f"{out}-fresh"),
-            "link CASE": ("link", case),
-            "search CASE": ("search", case, "weed"),
-            "communities CASE": ("communities", case),
-            "map CASE": ("map", case),
-            "export a report": ("export", "--case", case, "--out", f"{out}.html"),
-            "verify": ("verify", "--case", case),
-        }
-        for name, arguments in steps.items():
-            times.setdefault(name, []).append(leadlight(*arguments)[0])
-    for name, (small, large) in times.items():
-        print(f"{name:32}{small:6.1f} s {large:6.1f} s")
+        listings = [(row["comment"], row["label"]) for row in csv.DictReader(stream)][skipped:]
+    tweets = column(DATA / "hashtag_posts.csv", "comment")[skipped:]
+    rows = [
+        *listings[:: len(listings) // number][: number // 2 * 2 : 2],
+        *((t, "") for t in tweets[: number // 2]),
+    ]
+    return write(
+        folder / "posts.csv", ("id", "comment", "label"), ((at, *row) for at, row in enumerate(rows))
+    )
+
+
+def _steps(table: Path, case: Path, out: Path) -> dict[str, tuple[Sequence[object], Callable[[], object]]]:
+    """Each as a command's arguments, and as a call of the Python API."""
+    fresh, rows, report = (f"{out}{ending}" for ending in ("-fresh", ".csv", ".html"))
+    return {
+        "score FILE": (("score", table), partial(mmcore.score, table)),
+        "explain FILE": (("explain", table, "--id", 0), partial(mmcore.explain, table, "0")),
+        "import": (("import", table, "--case", case), partial(mmcore.import_records, table, case=case)),
+        "export a table, scoring first": (
+            ("export", "--case", case, "--out", rows),
+            partial(mmcore.export, case, rows),
+        ),
+        "score CASE": (("score", case), partial(mmcore.score, case)),
+        "evaluate CASE": (("evaluate", case), partial(mmcore.evaluate, case)),
+        "train CASE --from-starter": (
+            ("train", case, "--from-starter", "--out", out),
+            partial(mmcore.retrain, case, out),
+        ),
+        "score CASE with that": (("score", case, "--model", out), partial(mmcore.score, case, out)),
+        "train CASE": (("train", case, "--out", fresh), partial(mmcore.train, case, fresh)),
+        "link CASE": (("link", case), partial(mmcore.link, case)),
+        "search CASE": (("search", case, "weed"), partial(mmcore.search, case, "weed")),
+        "communities CASE": (("communities", case), partial(mmcore.communities, case)),
+        "map CASE": (("map", case), partial(mmcore.map, case)),
+        "export a report": (
+            ("export", "--case", case, "--out", report),
+            partial(mmcore.export, case, report),
+        ),
+        "verify": (("verify", "--case", case), partial(mmcore.verify, case)),
+    }
+
+
+def commands(folder: Path) -> None:
+    """The API has done each step once before, on other posts."""
+    times: dict[str, list[float]] = defaultdict(list)
+    for way, number in (("command", 100), ("command", 5000), ("warm-up", 100), ("API", 100), ("API", 5000)):
+        table = posts(folder, number, skipped=3001 * (way == "warm-up"))
+        steps = _steps(table, folder / f"case-{way}-{number}", folder / f"out-{way}-{number}")
+        for name, (arguments, call) in steps.items():
+            seconds = (
+                leadlight(*arguments)[0]
+                if way == "command"
+                else timeit(call, "import gc; gc.enable()", number=1)
+            )
+            times[name] += [seconds] * (way != "warm-up")
+    print(f"{'':32}command, 100 and 5,000; API, 100 and 5,000")
+    for name, found in times.items():
+        print(f"{name:32}" + "".join(f"{seconds:8.2f} s" for seconds in found))
 
 
 def cluster(folder: Path) -> None:

@@ -16,7 +16,7 @@ from mmcore.settings import ASSETS
 from mmcore.store import faults, records
 from mmcore.store.case import Case
 from mmcore.store.memory import remembered
-from mmcore.workbench import checkpoints, jobs, linking, scoring
+from mmcore.workbench import checkpoints, score_job, scoring
 from mmcore.workbench.checkpoints import Choice
 
 _SECONDS_FOR_THE_PAGE = 2.0
@@ -38,9 +38,9 @@ def start(case: Case) -> None:
     if cold := [choice for choice in active if choice.hash not in _warmed]:
         _warmed.update(choice.hash for choice in cold)
         _soon(_warm_models, cold)
-    if sum(records.counts(case).values()) >= _LARGE and not any(job.active for job in jobs.listed(case)):
-        version = records.version(case)[0], linking.version(case)
-        remembered(case, "warmed", version, lambda: _soon(_warm_case, case.folder))
+    counts = records.counts(case)
+    if sum(counts.values()) >= _LARGE and not any(score_job.waiting(case, KINDS[name]) for name in counts):
+        remembered(case, "warmed", counts, lambda: _soon(_warm_case, case.folder))
 
 
 @contextmanager
@@ -65,7 +65,7 @@ def _soon(work: Callable[[Any], None], argument: object) -> None:
 def _warm_case(folder: Path) -> None:
     """Starts no job. A fault is reported when a page meets it."""
     from mmcore.views import case_overview
-    from mmcore.workbench import communities, group_overview, maps, standing
+    from mmcore.workbench import communities, group_overview, linking, maps, standing
 
     with _reading, suppress(LeadlightError), faults.in_plain_words(), Case(folder) as case:
         for choice in group_overview.choices(case):
