@@ -41,7 +41,7 @@ def graph(group: Group, shown: Sequence[Record], known: Mapping[str, Priority]) 
         text=[f"<b>{_label(_short_name(reason))}</b>" for reason in reasons],
         hovertext=[f"{reason_title(reason)}: {_label(reason_value(reason), 70)}" for reason in reasons],
         hoverinfo="text",
-        marker={"symbol": "square", "size": 15, "color": GREEN},
+        marker={"symbol": "square-open", "size": 15, "color": GREEN, "line": {"width": 3}},
         textposition="top center",
         cliponaxis=False,
     )

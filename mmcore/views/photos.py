@@ -71,7 +71,7 @@ def _draw(photo: Photo, heatmap: Sequence[Sequence[float]] | None) -> bool:
     with st.container(horizontal=True, width="content"):
         st.image(image, width=_WIDTH)
         if heatmap:
-            st.image(with_heat_map(image, heatmap), "Heat map: orange raises it", width=_WIDTH)
+            st.image(with_heat_map(image, heatmap), "Heat map: the glow raises it", width=_WIDTH)
     return True
 
 

@@ -11,7 +11,7 @@ from mmcore.store import records
 from mmcore.views.map_chart import COLOURINGS
 from mmcore.workbench import jobs, maps
 from tests.support.posts import add_scored, post, topic_posts
-from tests.support.reviewing import download
+from tests.support.reviewing import download, settle
 
 MARKUP = "![x](http://example.com/x.png) <img src=http://example.com/y.png> $80 hh $150"
 
@@ -34,6 +34,12 @@ def test_a_wedge_lists_as_many_posts_as_it_says_and_filters_apply(page, server, 
     expect(page.get_by_text("All drugs: 5 posts by 3 accounts")).to_be_visible()
     click_wedge(page, "Psychedelics4")
     expect(page.get_by_text("Psychedelics: 4 posts by 2 accounts")).to_be_visible()
+    settle(page)
+    page.get_by_role("tab", name="Accounts (2)").click()
+    accounts = page.get_by_test_id("stDataFrame").filter(visible=True)
+    expect(accounts.locator("tbody tr")).to_have_count(2)
+    rows = [row.locator("td").all_text_contents()[:2] for row in accounts.locator("tbody tr").all()]
+    assert sorted(posts for _, posts in rows) == ["1", "3"]
 
     page.get_by_role("radio", name="Places").click()
     expect(page.get_by_text("4 of these 5 posts name a place")).to_be_visible()
