@@ -36,6 +36,7 @@ DATA, SCRATCH = map(Path, sys.argv[1:3])
 MORE = 4 if torch.cuda.is_available() else 1
 """A GPU needs more records to be busy."""
 _TRAINED_ON, _COMPARED_ON, _DELETED_FROM = 420, 200, 24
+_ROUNDS = 3
 _REGIONS = 7
 _SHARES_DELETED = np.linspace(0, 0.5, 11)
 
@@ -106,11 +107,15 @@ def scoring(material: Material) -> None:
             records = material.records(kind, number, with_photos=with_photos)  # noqa: B023
             return seconds(partial(score, records)) / number * 1000
 
-        recipe, same = each(plain("paper", kind).scores, few), each(plain("fast", kind).scores, many)
-        paper, fast = (
-            each(partial(ours, trained("paper", kind)), few),
-            each(partial(ours, trained("fast", kind)), many),
+        sides = (
+            (plain("paper", kind).scores, few),
+            (partial(ours, trained("paper", kind)), few),
+            (plain("fast", kind).scores, many),
+            (partial(ours, trained("fast", kind)), many),
         )
+        # The sides take turns, since a shared machine's speed drifts by a tenth within minutes.
+        rounds = [[each(*side) for side in sides] for _ in range(_ROUNDS if with_photos else 1)]
+        recipe, paper, same, fast = np.median(rounds, 0)
         print(
             f"{kind.name}, {'full' if with_photos else 'text alone'}: plain paper {recipe:.2f} ms; "
             f"paper {paper:.2f} ms ({recipe / paper:.1f}x); fast {fast:.2f} ms ({recipe / fast:.1f}x, "

@@ -7,7 +7,7 @@ from mmcore.records import ACCOUNT, AD, Label, Record
 from mmcore.store import records, scores, verdicts
 from mmcore.store.case import Case
 from mmcore.views import warming
-from mmcore.workbench import checkpoints, group_overview, linking, reviewing, standing
+from mmcore.workbench import checkpoints, group_overview, linking, standing
 from tests.support.reviewing import stock, with_scores
 
 
@@ -36,11 +36,11 @@ def test_a_group_follows_verdicts_scores_and_corrections(case):
     keys = with_scores(case, [(Record(id, AD, {"text": text}), 0.6) for id in "abc"])
     keys |= with_scores(case, [(Record("post", ACCOUNT, {"comment": text}), 0.1)])
     group = linking.group_of(case, keys["a"])
-    assert reviewing.unlabelled(case, AD, group.keys[::-1]) == [keys[id] for id in "abc"]
+    assert standing.unlabelled(case, AD, group.keys[::-1]) == [keys[id] for id in "abc"]
     assert [(each.size, each.flagged) for each in group_overview.summaries(case)] == [(4, 3)]
 
     verdicts.give(case, [keys["b"]], Label.NO)
-    assert reviewing.unlabelled(case, AD, group.keys) == [keys["a"], keys["c"]]
+    assert standing.unlabelled(case, AD, group.keys) == [keys["a"], keys["c"]]
     checkpoints.set_threshold(case, checkpoints.active(case, AD), 0.7)
     assert [(each.size, each.flagged) for each in group_overview.summaries(case)] == [(4, 0)]
     linking.take_out(case, group, keys["c"], "Ana")

@@ -21,7 +21,7 @@ from mmcore.views.verdicts import (
     show_history,
     undo_button,
 )
-from mmcore.workbench import linking, reviewing
+from mmcore.workbench import linking, reviewing, standing
 from mmcore.workbench.checkpoints import Choice
 from mmcore.workbench.reviewing import Order, Queue
 
@@ -76,7 +76,7 @@ def _desk(case: Case, choice: Choice, queue: Queue, explain: bool) -> None:
         return _finished(case, choice, queue)
     form = annotation_form(case, record, "queue")
     group = None if queue.blind else linking.group_of(case, record.key)
-    members = reviewing.unlabelled(case, record.kind, group.keys) if group else []
+    members = standing.unlabelled(case, record.kind, group.keys) if group else []
     offered = record.key in members and len(members) > 1
     whole = offered and st.session_state.get("whole_group") == record.key
 

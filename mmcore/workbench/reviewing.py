@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
-import numpy as np
-
 from mmcore.errors import LeadlightError
 from mmcore.records import Kind, Label, Record
 from mmcore.store import queue, records, verdicts
@@ -15,7 +13,6 @@ from mmcore.store.queue import Waiting
 from mmcore.store.verdicts import Annotation, Way
 from mmcore.workbench import linking, standing
 from mmcore.workbench.checkpoints import Choice
-from mmcore.workbench.overview import NO_LABEL
 
 MAX_NAME = 60
 
@@ -77,20 +74,12 @@ def reviewer_named(case: Case, typed: str) -> str:
     return next((known for known in verdicts.reviewers(case) if known.casefold() == name.casefold()), name)
 
 
-def unlabelled(case: Case, kind: Kind, keys: Sequence[str]) -> list[str]:
-    """Those of the kind among these, in import order."""
-    given = standing.verdicts_by_key(case, kind)
-    places = np.sort(given.index.get_indexer(keys))
-    among = given.iloc[places[places >= 0]]
-    return among.index[among == NO_LABEL].tolist()
-
-
 def judge_group(
     case: Case, kind: Kind, keys: Sequence[str], label: Label, reviewer: str, annotation: Annotation
 ) -> None:
     """One verdict for those of a group that have no label: an earlier label is never overwritten."""
     with case.transaction():
-        if waiting := unlabelled(case, kind, keys):
+        if waiting := standing.unlabelled(case, kind, keys):
             # A role, a photo or a contact app was seen on one record, and says nothing of the others.
             shared = Annotation(annotation.reasons, annotation.note)
             verdicts.give(case, waiting, label, reviewer, shared, Way.GROUP)

@@ -1,5 +1,6 @@
 """Each record's present label and score, and filters on them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
@@ -12,14 +13,15 @@ from mmcore.store import records, scores, standing
 from mmcore.store.case import Case
 from mmcore.store.memory import remembered
 from mmcore.workbench.checkpoints import Choice
-from mmcore.workbench.overview import VERDICTS, verdicts
+from mmcore.workbench.overview import NO_LABEL, VERDICTS, verdicts
 
 
 def of(case: Case, choice: Choice) -> pd.DataFrame:
     """By key: `verdict` (one of VERDICTS), `score` (not a number where there is none) and `flagged`."""
 
     def work_out() -> pd.DataFrame:
-        return scored(case, choice).assign(verdict=verdicts_by_key(case, choice.kind))
+        found = scored(case, choice)  # an import may add records between these two lines
+        return found.assign(verdict=verdicts(case, _numbers(case, choice.kind).to_numpy()[: len(found)]))
 
     return remembered(case, f"standings of {choice.kind.name}s", version(case, choice), work_out)
 
@@ -45,14 +47,12 @@ def scored_version(case: Case, choice: Choice) -> tuple[object, ...]:
     return choice.hash, choice.threshold, content, scores.count(case, choice.hash)
 
 
-def verdicts_by_key(case: Case, kind: Kind) -> pd.Series:
-    """In import order."""
-
-    def work_out() -> pd.Series:
-        numbers = _numbers(case, kind)
-        return pd.Series(verdicts(case, numbers.to_numpy()), numbers.index)
-
-    return remembered(case, f"verdicts on {kind.name}s", records.version(case), work_out)
+def unlabelled(case: Case, kind: Kind, keys: Sequence[str]) -> list[str]:
+    """Those of the kind among these, in import order."""
+    numbers = _numbers(case, kind)
+    places = np.sort(numbers.index.get_indexer(keys))
+    among = numbers.iloc[places[places >= 0]]
+    return among.index[verdicts(case, among.to_numpy()) == NO_LABEL].tolist()
 
 
 def _numbers(case: Case, kind: Kind) -> pd.Series:

@@ -29,7 +29,8 @@ def click_wedge(page, label):
 
 def test_a_wedge_lists_as_many_posts_as_it_says_and_filters_apply(page, server, served):
     posts = [post(n, f"#lsd #lsdtrip #houstonweed {MARKUP}", MARKUP) for n in range(3)]
-    add_scored(served, [*posts, post("x", "#xanax #ohio", label=Label.YES), post("y", "#xanax #lsd")])
+    others = [post("x", "#xanax #ohio", label=Label.YES), post("y", "#xanax #lsd")]
+    add_scored(served, [*posts, *others], lambda record: 0.02 if record in posts else 0.01)
     page.goto(server.address("communities", served))
     expect(page.get_by_text("All drugs: 5 posts by 3 accounts")).to_be_visible()
     click_wedge(page, "Psychedelics4")
@@ -37,9 +38,7 @@ def test_a_wedge_lists_as_many_posts_as_it_says_and_filters_apply(page, server, 
     settle(page)
     page.get_by_role("tab", name="Accounts (2)").click()
     accounts = page.get_by_test_id("stDataFrame").filter(visible=True)
-    expect(accounts.locator("tbody tr")).to_have_count(2)
-    rows = [row.locator("td").all_text_contents()[:2] for row in accounts.locator("tbody tr").all()]
-    assert sorted(posts for _, posts in rows) == ["1", "3"]
+    expect(accounts.locator("tbody td:nth-child(2)")).to_have_text(["3", "1"])
 
     page.get_by_role("radio", name="Places").click()
     expect(page.get_by_text("4 of these 5 posts name a place")).to_be_visible()
