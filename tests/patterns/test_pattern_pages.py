@@ -38,7 +38,7 @@ def test_a_wedge_lists_as_many_posts_as_it_says_and_filters_apply(page, server, 
     settle(page)
     page.get_by_role("tab", name="Accounts (2)").click()
     accounts = page.get_by_test_id("stDataFrame").filter(visible=True)
-    expect(accounts.locator("tbody td:nth-child(2)")).to_have_text(["3", "1"])
+    expect(accounts.locator("tbody td:first-child")).to_have_text([MARKUP, "uy"])
 
     page.get_by_role("radio", name="Places").click()
     expect(page.get_by_text("4 of these 5 posts name a place")).to_be_visible()
