@@ -17,7 +17,10 @@ _changing = threading.Lock()
 
 
 def remembered(case: Case, name: str, version: object, work_out: Callable[[], Value]) -> Value:
-    """Worked out again once `version` differs. Callers share the value, and so must not change it."""
+    """Worked out again once `version` differs. Callers share the value, and so must not change it.
+
+    `work_out` must read the case itself: what was read before `version` could already be out of date.
+    """
     which = case.folder, case.db.execute(_BEGINNING).fetchone()
     with _changing:
         _cases[which] = kept = _cases.pop(which, {})

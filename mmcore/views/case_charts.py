@@ -24,10 +24,8 @@ _LARGEST_DOT = 22
 
 def bars(binned: pd.DataFrame, x_title: str, *, are_dates: bool = False) -> go.Figure:
     """Records in each bin, stacked by label."""
-    figure, table = (
-        go.Figure(),
-        binned.groupby(["bin", "verdict"], observed=True).size().unstack(fill_value=0),
-    )
+    figure = go.Figure()
+    table = binned.groupby(["bin", "verdict"], observed=True).size().unstack(fill_value=0)
     if not are_dates:
         table = table.reindex(binned["bin"].cat.categories, fill_value=0)
     for verdict, (colour, pattern) in _STYLES.items():

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -26,7 +26,6 @@ class Scene:
     case: Case
     choice: Choice
     survey: Survey
-    standings: pd.DataFrame
     posts: Posts
     version: object
     """Changes whenever `posts` or the drug words do."""
@@ -59,7 +58,10 @@ class Scene:
     @property
     def table(self) -> pd.DataFrame:
         """The posts with their standing."""
-        joined = partial(self.posts.table.join, self.standings, on="key")
+
+        def joined() -> pd.DataFrame:
+            return self.posts.table.join(standing.of(self.case, self.choice), on="key")
+
         return self.once("posts with standing", joined, standing.version(self.case, self.choice))
 
     def show(self, posts: "Sequence[int] | np.ndarray", title: str, key: str) -> None:
@@ -69,20 +71,20 @@ class Scene:
 
 def filtered_scene(case: Case, kind: Kind, survey: Survey) -> Scene:
     choice = checkpoints.active(case, kind)
-    standings, everything = standing.of(case, choice), survey.found.posts
+    everything = survey.found.posts
     with st.container(horizontal=True, vertical_alignment="center"):
         with st.popover("Filter", icon=":material/filter_list:"):
             chosen = _filter(everything.table["day"].dropna())
         is_filtered = chosen != standing.Filter()
         version = survey.version, chosen, is_filtered and standing.version(case, choice)
         posts = (
-            remembered(case, "posts", version, lambda: chosen.apply(everything, standings))
+            remembered(case, "posts", version, lambda: chosen.apply(everything, standing.of(case, choice)))
             if is_filtered
             else everything
         )
         share = f"**{len(posts.table):,}** of " * is_filtered
         st.markdown(f"{share}{counted(len(everything.table), 'post')} with hashtags")
-    return Scene(case, choice, survey, standings, posts, version)
+    return Scene(case, choice, survey, posts, version)
 
 
 def _filter(days: pd.Series) -> standing.Filter:

@@ -1,7 +1,6 @@
 """A case's groups with their scores, for choosing which to read first."""
 
 import heapq
-from functools import partial
 from typing import NamedTuple
 
 from mmcore.linking.reasons import ACCOUNT, Group
@@ -59,10 +58,8 @@ def priorities(case: Case) -> dict[str, Priority]:
 
 def highest(case: Case, group: Group, most: int) -> tuple[list[str], int]:
     """The keys of its records of highest priority, and how many of all its records are flagged."""
-    work_out = partial(_highest, group, priorities(case), most)
-    return remembered(
-        case, f"top of group {group.number}", (group.keys, most, _scores_version(case)), work_out
-    )
+    name, which = f"top of group {group.number}", (group.keys, most, _scores_version(case))
+    return remembered(case, name, which, lambda: _highest(group, priorities(case), most))
 
 
 def _highest(group: Group, known: dict[str, Priority], most: int) -> tuple[list[str], int]:
