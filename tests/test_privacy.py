@@ -122,7 +122,7 @@ def test_nothing_leaves_and_text_stays_text(watched_server, browser, tmp_path):
         assert pictures == []
 
         page.get_by_text("Show all photos").click()
-        expect(page.get_by_text("Heat map: orange raises it").first).to_be_visible()
+        expect(page.get_by_text("Heat map: the glow raises it").first).to_be_visible()
         settle(page)
         corners = [Image.open(io.BytesIO(sent.body())).convert("RGB").getpixel((2, 2)) for sent in pictures]
         assert corners and not any(green < 30 for _, green, _ in corners)  # the held photo's is red
