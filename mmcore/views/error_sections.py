@@ -79,9 +79,8 @@ def figures(scene: Scene) -> None:
         bins = mistakes.calibration(tested)
         points = clicked(error_charts.calibration(bins), "bins")
         st.caption("On the dotted line, 7 in 10 records at 0.7 are leads. Click a point for its records.")
-    for tenth in [point[0] for point in points[:1]]:
-        if tenth in bins.index:
-            browse(scene, bins.at[tenth, "keys"], f"tenth_{tenth}")
+    if points and (tenth := points[0][0]) in bins.index:
+        browse(scene, bins.at[tenth, "keys"], f"tenth_{tenth}")
 
 
 def _precision_recall(scene: Scene) -> None:

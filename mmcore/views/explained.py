@@ -47,7 +47,7 @@ def _scored_and_explained(case: Case, choice: Choice, record: Record) -> "Explan
             for text in record.texts.values():
                 st.text(text[:_CHARACTERS_MEANWHILE])
 
-    # Remembered for this tab only, so that nothing of a case outlives it in the server.
+    # Remembered for this tab only, since a pasted record belongs to no case.
     remembered = st.session_state.setdefault("explanations", {})
     key = (choice.hash, record.key, *(photo.text for photos in record.photos.values() for photo in photos))
     if key not in remembered:

@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 
 from mmcore.views.charts import framed, safe
 from mmcore.views.palette import AMBER, BLUE, COLOURS, GREY, RED, SKY, SYMBOLS
+from mmcore.workbench.overview import NO_LABEL
 
 BY_SCORE, BY_LABEL, BY_ERROR, BY_COMMUNITY, BY_CLUSTER = COLOURINGS = (
     "Priority",
@@ -21,7 +22,7 @@ _OTHER = "Other or none"
 _FIXED = {
     BY_SCORE: {"No score": (GREY, "x"), "Not flagged": ("", "circle"), "Flagged": ("", "diamond")},
     BY_LABEL: {
-        "No label": (GREY, "circle-open"),
+        NO_LABEL: (GREY, "circle-open"),
         "No": (BLUE, "circle"),
         "Unsure": (AMBER, "square"),
         "Yes": (RED, "diamond"),

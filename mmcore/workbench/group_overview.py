@@ -34,11 +34,6 @@ def choices(case: Case) -> list[Choice]:
     return [checkpoints.active(case, KINDS[name]) for name in records.counts(case)]
 
 
-def version(case: Case) -> object:
-    """Changes whenever a group or a score does."""
-    return linking.version(case), _scores_version(case)
-
-
 def _scores_version(case: Case) -> object:
     return [standing.scored_version(case, choice) for choice in choices(case)]
 
@@ -76,7 +71,7 @@ def summaries(case: Case) -> list[Summary]:
         found = [_summary(group, known) for group in linking.groups(case)]
         return sorted(found, key=lambda each: (-each.flagged, -(each.highest or 0), -each.size))
 
-    return remembered(case, "groups", version(case), work_out)
+    return remembered(case, "groups", (linking.version(case), _scores_version(case)), work_out)
 
 
 def _summary(group: Group, known: dict[str, Priority]) -> Summary:
